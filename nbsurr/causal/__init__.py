@@ -1,0 +1,1 @@
+"""Individual causal effects in one trial, by potential outcomes."""

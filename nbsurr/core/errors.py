@@ -1,0 +1,60 @@
+"""The errors that users see, and the checks of single options that raise them."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+
+class InputError(ValueError):
+    """Data or an option that cannot be used. The message names the value, the cause and the fix.
+
+    `argument` is the option at fault, where there is one, so that a form can show the message beside it.
+    """
+
+    def __init__(self, message: str, argument: str | None = None) -> None:
+        super().__init__(message)
+        self.argument = argument
+
+
+class IncompatibleAssumptions(InputError):
+    """Assumptions that the data contradict."""
+
+
+def quoted(values: Iterable[object], most: int = 8) -> str:
+    """A short list of values for a message."""
+    shown = [repr(value) for value in values]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def suggestion(name: object, known: Iterable[object]) -> str:
+    """' Did you mean ...?' for the nearest known name, or nothing."""
+    folded = {str(item).casefold(): item for item in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
+
+
+def check_choice(name: str, value: object, choices: Collection[Any]) -> None:
+    if value not in list(choices):
+        raise InputError(f"{name}={value!r} is not one of {quoted(choices)}.{suggestion(value, choices)}", name)
+
+
+def check_whole(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name}={value!r} must be a whole number from {low:,} to {high:,}.", name)
+    return int(value)
+
+
+def check_number(name: str, value: Any, low: float, high: float, *, closed: bool = True) -> float:
+    """`value` as a float between the limits, which it may equal only if `closed`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low < number < high or (closed and number in (low, high)):
+            return number
+    span = f"from {low:g} to {high:g}" if closed else f"above {low:g} and below {high:g}"
+    raise InputError(f"{name}={value!r} must be a number {span}.", name)
+
+
+def check_seed(seed: Any) -> int:
+    return check_whole("seed", seed, 0, 2**53)

@@ -1,0 +1,56 @@
+"""Numbers and tables as people read them."""
+
+import math
+from numbers import Integral, Real
+
+import pandas as pd
+
+UNDEFINED = "–"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` decimals near 1, fewer for large values, and significant digits for tiny ones."""
+    if math.isnan(value):
+        return UNDEFINED
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    size = abs(value)
+    if size >= 1e9 or 0 < size < 10**-digits:
+        return f"{value:.2g}"
+    whole_digits = len(str(int(size)))
+    return f"{value + 0.0:,.{max(digits - whole_digits + 1, 0)}f}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage that never rounds to certainty."""
+    if math.isnan(share):
+        return UNDEFINED
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def count(size: int, noun: str) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{size:,} {noun}{'' if size == 1 else 's'}"
+
+
+def cell(value: object, digits: int = 3) -> str:
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
+    if isinstance(value, Real):
+        return number(float(value), digits)
+    return UNDEFINED if value is None or value is pd.NA else str(value)
+
+
+def rounded(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
+    """`table` with every cell as text."""
+    return table.astype(object).map(lambda value: cell(value, digits))
+
+
+def table_html(table: pd.DataFrame, digits: int = 3) -> str:
+    """An escaped HTML table, in which Jupyter does not typeset `$x$`."""
+    with pd.option_context("display.max_colwidth", None):
+        return rounded(table, digits).to_html(border=0, index_names=False, classes="mathjax_ignore")

@@ -1,0 +1,1 @@
+"""Files and frames to validated inputs; imputation; examples and simulators."""

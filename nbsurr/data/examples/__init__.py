@@ -1,0 +1,6 @@
+"""Built-in examples. All but the schizophrenia counts are simulated."""
+
+from .causal import *
+from .cohorts import *
+from .endpoints import *
+from .trials import *

@@ -1,0 +1,1 @@
+"""Causal ranking of repeated biomarkers."""

@@ -1,0 +1,24 @@
+"""The shape of every conclusion."""
+
+from dataclasses import dataclass
+from html import escape
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Plain text, never markup."""
+
+    question: str
+    answer: str
+    """One or two sentences that can stand alone."""
+    details: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join([self.question, self.answer, *(f"- {detail}" for detail in self.details)])
+
+    def _repr_html_(self) -> str:
+        details = "".join(f"<li>{escape(detail)}</li>" for detail in self.details)
+        return (
+            f'<div class="nbsurr-findings mathjax_ignore"><p class="nbsurr-question">{escape(self.question)}</p>'
+            f'<p class="nbsurr-answer"><strong>{escape(self.answer)}</strong></p><ul>{details}</ul></div>'
+        )

@@ -1,0 +1,1 @@
+"""Validation of a surrogate in one trial and across trials."""

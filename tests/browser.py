@@ -1,0 +1,165 @@
+"""Chromium and a real JupyterLab on loopback, for tests and benchmarks."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import nbformat
+import pytest
+
+from tests.support import require
+
+CHROMIUM = os.environ.get("NBSURR_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE_MS = 120_000
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield browser
+        browser.close()
+
+
+def watched_page(browser, **options):
+    """A page with `.errors` from its console and `.outside`, the requests it tried beyond loopback."""
+    page = browser.new_context(**{"viewport": {"width": 1400, "height": 1400}, **options}).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.errors, page.outside = [], []
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+
+    def leaves(url):
+        return urlsplit(url).scheme.startswith("http") and urlsplit(url).hostname != "127.0.0.1"
+
+    page.route(leaves, lambda route: (page.outside.append(route.request.url), route.abort()))
+    return page
+
+
+class Lab:
+    """A running JupyterLab that serves `folder`."""
+
+    def __init__(self, folder, port, token):
+        self.folder, self.url, self.token = folder, f"http://127.0.0.1:{port}", token
+
+    def api(self, path, method="GET"):
+        request = urllib.request.Request(f"{self.url}/api/{path}?token={self.token}", method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as reply:
+            return json.loads(reply.read() or "null")
+
+    def open(self, page, name):
+        page.goto(f"{self.url}/doc/tree/{name}?token={self.token}")
+        page.wait_for_selector(".jp-Notebook .jp-Cell")
+        page.wait_for_function("window.jupyterapp.shell.currentWidget?.sessionContext?.isReady")
+        page.evaluate("window.jupyterapp.shell.collapseLeft()")
+
+    def run(self, page, *cells):
+        """Open a new notebook of these code cells, run them all, and return its name."""
+        name = f"{secrets.token_hex(4)}.ipynb"
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+        nbformat.write(notebook, self.folder / name)
+        self.open(page, name)
+        self.command(page, "notebook:run-all-cells")
+        return name
+
+    def command(self, page, name, **arguments):
+        page.evaluate("async ([id, args]) => { await window.jupyterapp.commands.execute(id, args) }", [name, arguments])
+
+    def execute(self, page, code):
+        """What `code` prints in the open notebook's kernel."""
+        return page.evaluate(
+            """async code => {
+                const kernel = window.jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+                const future = kernel.requestExecute({code, store_history: false});
+                let text = "";
+                future.onIOPub = ({content}) => { text += content.text ?? content.evalue ?? "" };
+                await future.done;
+                return text.trim();
+            }""",
+            code,
+        )
+
+    def stop_kernels(self):
+        for session in self.api("sessions"):
+            self.api(f"sessions/{session['id']}", "DELETE")
+
+
+@contextmanager
+def jupyter_lab(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    lab = Lab(folder, port, secrets.token_hex(16))
+    private = (
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_DATA_DIR",
+        "JUPYTERLAB_SETTINGS_DIR",
+        "JUPYTERLAB_WORKSPACES_DIR",
+    )
+    settings = folder / ".jupyter" / "@jupyterlab"
+    for extension, plugin, values in (
+        ("notebook", "tracker", {"windowingMode": "none"}),
+        ("apputils", "notification", {"fetchNews": "false", "checkForUpdates": False}),
+    ):
+        (settings / f"{extension}-extension").mkdir(parents=True, exist_ok=True)
+        (settings / f"{extension}-extension" / f"{plugin}.jupyterlab-settings").write_text(json.dumps(values))
+    options = [f"--port={port}", f"--IdentityProvider.token={lab.token}", f"--ServerApp.root_dir={folder}"]
+    fixed = ["--ip=127.0.0.1", "--no-browser", "--allow-root", "--expose-app-in-browser"]
+    with (folder / ".lab.log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *fixed, "--LabApp.extension_manager=readonly", *options],
+            env={**os.environ, **dict.fromkeys(private, str(settings.parent))},
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            try:
+                lab.api("status")
+                break
+            except OSError:
+                assert server.poll() is None and time.monotonic() < deadline, (folder / ".lab.log").read_text()
+                time.sleep(0.2)
+        yield lab
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    require(CHROMIUM, "Chromium is not on PATH, and NBSURR_CHROMIUM is not set")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser):
+    page = watched_page(browser)
+    yield page
+    page.context.close()
+
+
+@pytest.fixture(scope="session")
+def lab_server(browser, tmp_path_factory):
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+@pytest.fixture
+def lab(lab_server):
+    yield lab_server
+    lab_server.stop_kernels()
