@@ -11,6 +11,7 @@ import numpy as np
 from altair.utils.schemapi import debug_mode
 
 from .style import CONFIG
+from .vega import filled_spec
 
 # JupyterLab draws version 5 with no network, and does not know version 6.
 VEGALITE_MIME = "application/vnd.vegalite.v5+json"
@@ -56,6 +57,10 @@ class Drawing:
         """The Vega-Lite specification, with named data sets that are still empty. It is shared: do not edit."""
         return _spec(self.layout, tuple(self.data), tuple(self.options.items()))
 
+    def whole_spec(self) -> dict[str, Any]:
+        """The specification with its rows, signals and description in place."""
+        return {**filled_spec(self.spec(), self.data, self.signals), "description": self.description}
+
     def to_altair(self) -> Any:
         with debug_mode(False):
             data = {name: alt.Data(values=values) for name, values in self.data.items()}
@@ -80,15 +85,21 @@ def _spec(
         return {**built.to_dict(validate=False), "config": CONFIG}
 
 
+def notebook_output(spec: Mapping[str, Any]) -> dict[str, Any]:
+    """A whole specification as an output that JupyterLab draws by itself."""
+    offline = {
+        "$schema": "https://vega.github.io/schema/vega-lite/v5.json",
+        "usermeta": {"embedOptions": {"renderer": "svg", "actions": False}},
+    }
+    return {VEGALITE_MIME: {**spec, **offline}, "text/plain": spec.get("description", "A chart")}
+
+
 @cache
 def _shown_offline(chart_class: type) -> type:
     """The same class, displayed without Altair's default renderer, which loads scripts from the internet."""
 
     def _repr_mimebundle_(self: Any, *_: Any, **__: Any) -> dict[str, Any]:
-        spec = self.to_dict(validate=False)
-        spec["$schema"] = "https://vega.github.io/schema/vega-lite/v5.json"
-        spec["usermeta"] = {"embedOptions": {"renderer": "svg", "actions": False}}
-        return {VEGALITE_MIME: spec, "text/plain": spec.get("description", "A chart")}
+        return notebook_output(self.to_dict(validate=False))
 
     return type(chart_class.__name__, (chart_class,), {"_repr_mimebundle_": _repr_mimebundle_})
 

@@ -28,11 +28,15 @@ def vega_bundle() -> str:
     return bundle
 
 
-def still_svg(spec: Mapping[str, Any], data: Mapping[str, Any], signals: Mapping[str, Any]) -> str:
-    """The picture that a browser would draw from the same three parts."""
+def filled_spec(spec: Mapping[str, Any], data: Mapping[str, Any], signals: Mapping[str, Any]) -> dict[str, Any]:
+    """One specification from the three parts that a live view keeps apart."""
     params = [
         {**param, "value": signals[param["name"]]} if param["name"] in signals else param
         for param in spec.get("params", ())
     ]
-    whole = {**spec, "params": params, "datasets": {**spec.get("datasets", {}), **data}}
-    return vl_convert.vegalite_to_svg(whole, allowed_base_urls=[])
+    return {**spec, "params": params, "datasets": {**spec.get("datasets", {}), **data}}
+
+
+def still_svg(spec: Mapping[str, Any], data: Mapping[str, Any], signals: Mapping[str, Any]) -> str:
+    """The picture that a browser would draw."""
+    return vl_convert.vegalite_to_svg(filled_spec(spec, data, signals), allowed_base_urls=[])

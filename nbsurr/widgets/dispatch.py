@@ -1,0 +1,15 @@
+"""From a result to its widget."""
+
+from importlib import import_module
+from typing import Any
+
+from ipywidgets import Widget
+
+from ..core.result import Result
+
+
+def explore(subject: Any = None) -> Widget:
+    """The live explorer of a result. With a table, a file's path or nothing, the workbench."""
+    if isinstance(subject, Result):
+        return import_module(f"{__package__}.{subject.analysis}").Explorer(subject)
+    return import_module(f"{__package__}.workbench").Workbench(subject)

@@ -1,0 +1,68 @@
+// One Vega view per chart. A new specification rebuilds it; new rows and signals only repaint it.
+
+const vegaReady = () =>
+  window.vegaEmbed ?? new Promise((resolve) => window.addEventListener("nbsurr-vega", resolve, { once: true }));
+
+const plainFields = (datum) =>
+  Object.fromEntries(Object.entries(datum).filter(([, value]) => value === null || typeof value !== "object"));
+
+function render({ model, el }) {
+  el.classList.add("nbsurr-chart");
+  const picture = el.appendChild(document.createElement("div"));
+  const notice = el.appendChild(document.createElement("p"));
+  notice.className = "nbsurr-chart-message";
+  let embedded, shownSpec, shownRows, shownSignals, painting = false, stale = false, paints = 0;
+
+  async function build(spec) {
+    embedded?.finalize();
+    embedded = await window.vegaEmbed(picture, JSON.parse(spec), { renderer: "svg", actions: false, mode: "vega-lite" });
+    embedded.view.addEventListener("click", (_, item) => {
+      if (item?.datum) model.send({ clicked: plainFields(item.datum) });
+    });
+    [shownSpec, shownRows, shownSignals] = [spec, {}, {}];
+  }
+
+  async function paint() {
+    const spec = model.get("_spec");
+    const { data, signals, description, message } = JSON.parse(model.get("_content"));
+    notice.textContent = message ?? "";
+    picture.style.display = data ? "" : "none";
+    if (!data) return;
+    if (spec !== shownSpec) await build(spec);
+    const { view, vgSpec } = embedded;
+    const used = new Set(vgSpec.data?.map((set) => set.name));
+    const isNew = (shown, name, value) => shown[name] !== (shown[name] = JSON.stringify(value));
+    for (const [name, rows] of Object.entries(data)) {
+      if (used.has(name) && isNew(shownRows, name, rows)) view.data(name, rows);
+    }
+    for (const [name, value] of Object.entries(signals)) {
+      if (isNew(shownSignals, name, value)) view.signal(name, value);
+    }
+    await view.resize().runAsync();
+    view.description(description);
+    el.dataset.paints = ++paints;
+  }
+
+  // Changes that arrive during a paint are served by one more paint.
+  async function schedule() {
+    stale = true;
+    if (painting) return;
+    painting = true;
+    try {
+      await vegaReady();
+      while (stale) {
+        stale = false;
+        await paint();
+      }
+    } finally {
+      painting = false;
+    }
+  }
+
+  model.on("change:_spec", schedule);
+  model.on("change:_content", schedule);
+  schedule();
+  return () => embedded?.finalize();
+}
+
+export default { render };
