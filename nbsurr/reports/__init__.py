@@ -1,0 +1,5 @@
+"""Reports: the blocks that a template shows, and the machinery that turns templates into pages."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

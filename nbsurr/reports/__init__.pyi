@@ -1,0 +1,17 @@
+from .blocks import Block as Block
+from .blocks import answer as answer
+from .blocks import choice as choice
+from .blocks import data_used as data_used
+from .blocks import download as download
+from .blocks import figure as figure
+from .blocks import record as record
+from .blocks import show as show
+from .blocks import table as table
+from .blocks import text as text
+from .catalog import copy_template as copy_template
+from .catalog import template_names as template_names
+from .catalog import template_parameters as template_parameters
+from .errors import ReportError as ReportError
+from .jobs import Job as Job
+from .jobs import load_analysis as load_analysis
+from .jobs import save_analysis as save_analysis

@@ -1,0 +1,80 @@
+"""The templates: ours by name, and a user's own by path."""
+
+import json
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from ..core.errors import InputError, quoted, suggestion
+from .outputs import write_files
+from .parameters import Parameter, find_parameter, read_parameters
+
+_PACKAGE = Path(__file__).parents[1]
+# Inside the package in a wheel, and beside it in a checkout.
+FOLDER = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    """Our name for it, or the name of the user's file."""
+    path: Path
+    source: str
+    title: str
+    """Its first top-level heading, if it has one."""
+    parameters: tuple[Parameter, ...]
+
+    def parameter(self, name: str) -> Parameter:
+        return find_parameter(self.parameters, name, self.name)
+
+    def declares(self, name: str) -> bool:
+        return any(parameter.name == name for parameter in self.parameters)
+
+
+def template_names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.ipynb"))
+
+
+def template_parameters(template: str | PathLike[str]) -> tuple[Parameter, ...]:
+    """The name, type, default and help of each parameter of a template."""
+    return load_template(template).parameters
+
+
+def load_template(template: str | PathLike[str]) -> Template:
+    names = template_names()
+    path = FOLDER / f"{template}.ipynb" if template in names else Path(template).expanduser()
+    if not path.is_file():
+        raise InputError(
+            f"There is no template {str(template)!r}.{suggestion(path.stem, names)} "
+            f"Name one of {quoted(names)}, or give the path of a notebook.",
+            "template",
+        )
+    try:
+        source = path.read_text(encoding="utf-8")
+        cells = [
+            (cell["cell_type"], cell["metadata"].get("tags", ()), "".join(cell["source"]))
+            for cell in json.loads(source)["cells"]
+        ]
+    except OSError as error:
+        raise InputError(f"Template {path.name!r} cannot be read: {error.strerror}.", "template") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"Template {path.name!r} is not a Jupyter notebook.", "template") from None
+    try:
+        parameters = read_parameters(next((text for _, tags, text in cells if "parameters" in tags), ""))
+    except SyntaxError as error:
+        raise InputError(
+            f"The parameters cell of {path.name!r} is not plain Python: {error.msg} in line {error.lineno}.", "template"
+        ) from None
+    headings = (text.partition("\n")[0][2:] for kind, _, text in cells if kind == "markdown" and text.startswith("# "))
+    return Template(path.stem if template in names else path.name, path, source, next(headings, ""), parameters)
+
+
+def copy_template(template: str | PathLike[str], destination: str | PathLike[str]) -> Path:
+    """Copy a template to a new file or into a folder, to be edited and run by its path."""
+    found = load_template(template)
+    path = Path(destination).expanduser()
+    path = path / found.path.name if path.is_dir() else path
+    if path.exists():
+        raise InputError(f"{path} already exists. Choose another name, or remove it first.")
+    write_files({path: found.source})
+    return path
