@@ -1,0 +1,155 @@
+"""CSV and TSV files."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from .cells import Texts, missing_marks, typed_columns
+from .layout import HEAD_ROWS, assemble, count_footnotes, find_header, skipped_notes
+from .source import File, decode
+
+_SEPARATORS = "\t;,|"
+_HEAD_CHARACTERS = 2_000_000
+_BLOCK_BYTES = 1 << 22
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*\n', re.IGNORECASE)
+
+
+def read_delimited(file: File, decimal: str | None) -> pd.DataFrame:
+    text = decode(file.unpacked())
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\0", 0, 2000) > len(text[:2000]) / 10 or text.startswith(("PK\x03", "%PDF")):
+        raise file.refusal(
+            "is not a text table. Give it the ending of its format, such as .xlsx, or save it as CSV in UTF-8."
+        )
+    declared = _SEPARATOR_LINE.match(text)
+    if declared:
+        text = "\n" + text[declared.end() :]
+    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS]), HEAD_ROWS))
+    separator = declared[1] if declared else _find_separator(file, lines)
+    if any(f'{separator} "' in line for line in lines):
+        # Arrow takes a quote as such only straight after the separator.
+        text = text.replace(f'{separator} "', f'{separator}"')
+        lines = [line.replace(f'{separator} "', f'{separator}"') for line in lines]
+
+    reader = csv.reader(lines, delimiter=separator)
+    head, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
+    header, start = find_header(file, head)
+    names = _fit_header(head[header], head[start:])
+    file.check_shape(text.count("\n"), len(names))
+
+    tail = text[-20_000:].split("\n")[1:]
+    tail = tail[len(tail) - count_footnotes([_split(line, separator) for line in tail]) :]
+    end = len(text) - sum(len(line) + 1 for line in tail)
+    body = text[sum(map(len, lines[: ends[start - 1]])) : end].encode()
+    if not body.strip():
+        raise file.refusal("has column names but no rows of data.")
+    del text
+    columns = _parse(file, body, separator, names, first_line=ends[start - 1] + 1)
+    notes = skipped_notes(head, header, start, [_split(line, separator) for line in tail])
+    return assemble(file, names, typed_columns(names, columns, decimal, separator), notes)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "), [])
+
+
+def _find_separator(file: File, lines: list[str]) -> str:
+    """The separator that cuts most lines into the same number of fields. A comma loses a tie: it may be decimal."""
+    sample = [line for line in lines if line.strip()]
+    if not sample:
+        raise file.refusal("is empty. Export it again.")
+    file.check_shape(0, max(sample[0].count(separator) for separator in _SEPARATORS) + 1)
+
+    def agreement(separator: str) -> int:
+        widths = Counter(len(_split(line, separator)) for line in sample if separator in line)
+        return max((times for width, times in widths.items() if width > 1), default=0)
+
+    for candidates in (_SEPARATORS, " "):
+        scores = {separator: agreement(separator) for separator in candidates}
+        best = max(scores, key=scores.__getitem__)
+        if 3 * scores[best] >= len(sample):
+            return best
+    return ","
+
+
+def _fit_header(names: list[str], rows: tuple[list[str], ...]) -> list[str]:
+    """The names, allowing for separators that trail the header only or the data only."""
+    filled = [row for row in rows if "".join(row).strip()]
+    width = Counter(map(len, filled)).most_common(1)[0][0] if filled else len(names)
+    surplus = [*names[width:], *(cell for row in filled for cell in row[len(names) :])]
+    return names if "".join(surplus).strip() else [*names, *[""] * width][:width]
+
+
+def _parse(file: File, body: bytes, separator: str, names: list[str], first_line: int) -> list[Texts]:
+    width, ragged = len(names), []
+
+    def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+        if not row.text.replace(separator, "").strip(' \t"\x1a\0'):
+            return "skip"
+        ragged.append(row)
+        return "error"
+
+    keys = [str(place) for place in range(width)]
+    quoted = b'"' in body
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, pa.large_string()),
+                check_utf8=False,
+                null_values=min(map(missing_marks, names), key=len),
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        if not ragged:
+            raise
+        row = ragged[0]
+        place = (b"\n" + body + b"\n").find(b"\n" + row.text.encode() + b"\n")
+        line = first_line + body.count(b"\n", 0, place if place >= 0 else None)
+        if row.actual_columns > width:
+            cause = f"Put quotes around any value that holds {separator!r}, and give every column a name."
+        elif body.rstrip().endswith(row.text.rstrip().encode()):
+            cause = "The file seems cut short, or has a quote that is never closed. Export or copy it again."
+        else:
+            cause = "Complete that line or delete it."
+        raise file.refusal(
+            f"has {row.actual_columns} fields on line {line:,}, but {width} column names. {cause}"
+        ) from None
+    if quoted:
+        _refuse_swallowed_rows(file, table, separator)
+    return _without_empty_rows(table).columns
+
+
+def _refuse_swallowed_rows(file: File, table: pa.Table, separator: str) -> None:
+    """A stray quote makes one value of all the lines up to the next quote, and those patients would be lost."""
+    field = f"[^\\n{separator}]*"
+    whole_row = f"\\n({field}[{separator}]){{{min(table.num_columns - 1, 100)},}}"
+    for place, column in enumerate(table.columns, 1):
+        if any(b"\n" in memoryview(chunk.buffers()[2] or b"").tobytes() for chunk in column.chunks):
+            row = pc.index(pc.match_substring_regex(column, whole_row), True).as_py()
+            if row >= 0:
+                raise file.refusal(
+                    f"has a quote in column {place}, data row {row + 1:,}, that runs on over the next rows. "
+                    "Close it or delete it."
+                )
+
+
+def _without_empty_rows(table: pa.Table) -> pa.Table:
+    filled = None
+    for column in table.columns:
+        present = pc.fill_null(pc.not_equal(pc.ascii_trim_whitespace(column), ""), False)
+        filled = present if filled is None else pc.or_(filled, present)
+        if pc.all(filled).as_py():
+            return table
+    return table.filter(filled)

@@ -1,0 +1,88 @@
+"""A user's file as a name and bytes in memory, and the limits on what it may hold."""
+
+import bz2
+import gzip
+import io
+import lzma
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path, PurePath
+
+from ...core.errors import InputError, suggestion
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 100_000_000
+
+_UNPACKERS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_SMALLER = "Keep only the rows and columns that the analysis needs."
+
+
+@dataclass(frozen=True)
+class File:
+    """A file in memory, such as an upload. The ending of `name` gives its format."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    @classmethod
+    def at(cls, location: str | PathLike[str]) -> "File":
+        path = Path(location).expanduser()
+        try:
+            if not path.is_file():
+                if path.exists():
+                    raise InputError(f"{path.name!r} is a folder or a device. Name a data file.", "data")
+                near = suggestion(path.name, (item.name for item in path.parent.glob("*")))
+                raise InputError(f"There is no file {str(location)!r}.{near}", "data")
+            cls(path.name, b"").check_bytes(path.stat().st_size)
+            return cls(path.name, path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path.name!r} cannot be opened: {error.strerror}.", "data") from error
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    def stream(self) -> io.BytesIO:
+        return io.BytesIO(self.content)
+
+    def refusal(self, message: str, argument: str = "data") -> InputError:
+        return InputError(f"{self.name!r} {message}", argument)
+
+    def damaged(self, cause: object) -> InputError:
+        return self.refusal(
+            f"cannot be read as a {self.suffix} file ({str(cause)[:200].rstrip('. ')}). It may be cut short, locked "
+            "with a password or of another format. Export it again."
+        )
+
+    def check_bytes(self, size: int) -> None:
+        if size > MAX_FILE_BYTES:
+            raise self.refusal(f"has {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB. {_SMALLER}")
+
+    def check_unpacked(self, size: int) -> None:
+        if size > MAX_UNPACKED_BYTES:
+            raise self.refusal(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,.0f} MB. {_SMALLER}")
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            raise self.refusal(f"has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. {_SMALLER}")
+        if rows * columns > MAX_CELLS:
+            raise self.refusal(f"has {rows * columns:,} cells, and the limit is {MAX_CELLS:,}. {_SMALLER}")
+
+    def unpacked(self) -> bytes:
+        """The content without its gzip, bzip2 or xz packing. It is measured first, so a refusal needs no memory."""
+        for magic, unpack in _UNPACKERS.items():
+            if self.content.startswith(magic):
+                with unpack(self.stream()) as stream:  # type: ignore[operator]
+                    self.check_unpacked(stream.seek(MAX_UNPACKED_BYTES + 1))
+                    stream.seek(0)
+                    return stream.read()
+        return self.content
+
+
+def decode(content: bytes) -> str:
+    """Text as its byte-order mark says, or else UTF-8, or else Windows text."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
