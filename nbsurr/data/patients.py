@@ -32,6 +32,16 @@ class Patients:
     arguments: Mapping[str, Any]
     """The JSON form of the arguments that named the columns."""
 
+    def require_kind(self, kind: str, function: str) -> None:
+        """Refuse endpoints that are not both of this kind."""
+        for argument, measured in (("surrogate", self.surrogate), ("true", self.true)):
+            if measured.kind != kind:
+                raise InputError(
+                    f"{function} needs {kind} endpoints, but {measured.name!r} is {measured.kind.replace('_', ' ')}. "
+                    f"Choose a {kind} column, or use ns.single_trial, which takes every kind.",
+                    argument,
+                )
+
     def keep(self, kept: np.ndarray, reason: str) -> "Patients":
         """The patients marked in `kept`; the others are counted under `reason`."""
         if kept.all():
