@@ -21,7 +21,7 @@ CONFIG: dict[str, Any] = {
         "gridColor": GREY,
         "gridOpacity": 0.2,
     },
-    "legend": {**_TEXT, "titleFontWeight": "normal", "orient": "bottom", "labelLimit": 300},
+    "legend": {**_TEXT, "titleFontWeight": "normal", "orient": "bottom", "labelLimit": 300, "symbolOpacity": 1},
     "header": _TEXT,
     "title": {"color": INK, "subtitleColor": INK, "fontSize": 13, "anchor": "start"},
     "mark": {"color": BLUE},

@@ -72,6 +72,9 @@ class ExplorerBase(ipywidgets.VBox):
         self.children = [self._lead, body, self._details, folded, self._call]
         self._paint()
 
+    def adopt(self, result: Any) -> None:
+        """Move the controls to match a result that the user assigned."""
+
     def call(self) -> str:
         """The Python that reproduces what is on screen."""
         return self.shown.call()
@@ -79,14 +82,19 @@ class ExplorerBase(ipywidgets.VBox):
     def recompute(self, compute: Callable[[], Any], coarse: Callable[[], Any] | None = None) -> None:
         """Show the result of `compute`. A `coarse` one, if given, is shown until the controls come to rest."""
         with self._lock:
-            self._pending = None
             try:
                 outcome = (coarse or compute)()
             except InputError as error:
-                self.error = str(error)
+                self.refuse(str(error))
                 return
             self._pending = coarse and compute
             self._accept(outcome)
+
+    def refuse(self, reason: str) -> None:
+        """Say why the controls give no result, and dim the last one."""
+        with self._lock:
+            self._pending = None
+            self.error = reason
 
     def settle(self) -> None:
         """Replace a coarse answer by the full one. The controls stay live while it is computed."""
@@ -119,6 +127,7 @@ class ExplorerBase(ipywidgets.VBox):
     @traitlets.observe("result")
     def _show_assigned(self, change: Any) -> None:
         if change.new is not self.shown:
+            self.adopt(change.new)
             self.recompute(lambda: change.new)
 
     @traitlets.observe("error")

@@ -17,7 +17,7 @@ def potential_outcomes(
 ) -> pd.DataFrame:
     """Normal (T0, T1, S0, S1), of which each patient shows the two of their arm.
 
-    The columns are `treatment`, `surrogate` and `true`. `attrs["truth"]` holds the true ICA.
+    The columns are `treatment`, `marker` (S) and `outcome` (T). `attrs["truth"]` holds the true ICA.
     """
     patients = check_whole("patients", patients, 2, 10**7)
     matrix = np.array(covariance, dtype=float)
@@ -26,7 +26,7 @@ def potential_outcomes(
     outcomes = np.random.default_rng(check_seed(seed)).multivariate_normal(means, matrix, patients, method="cholesky")
     rows = np.arange(patients)
     arm = rows % 2
-    frame = pd.DataFrame({"treatment": arm, "surrogate": outcomes[rows, 2 + arm], "true": outcomes[rows, arm]})
+    frame = pd.DataFrame({"treatment": arm, "marker": outcomes[rows, 2 + arm], "outcome": outcomes[rows, arm]})
     contrasts = np.array([[-1, 1, 0, 0], [0, 0, -1, 1]])
     effects = contrasts @ matrix @ contrasts.T
     frame.attrs = {"simulated": True, "truth": {"ica": float(effects[0, 1] / np.sqrt(effects.diagonal().prod()))}}

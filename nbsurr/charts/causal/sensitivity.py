@@ -1,0 +1,47 @@
+"""A measure as one restriction tightens."""
+
+from typing import Any
+
+import altair as alt
+
+from ...causal.restrictions import SCALE_NAMES, pair_name, read_pair
+from ...causal.sweep import Sweep
+from ..drawing import Data, Drawing, chart, rows
+from ..style import BLUE, ORANGE, SKY
+from .labels import measure_label, two_decimals
+
+
+@chart
+def sensitivity_curve(result: Sweep, pair: Any = ("T0", "T1"), measure: str = "ica", side: str = "lower") -> Drawing:
+    """The mean, middle 95% and sharp bounds of `measure`, against the limit on one side of a restriction."""
+    table = result.sensitivity(pair, measure, side=side)
+    scale = result.region.scale
+    title = measure_label(result, measure)
+    x_title = f"{side.capitalize()} limit on the {SCALE_NAMES[scale]} of {pair_name(read_pair(pair))}"
+    data = rows(
+        limit=table.index, **{name: table[name] for name in ("mean", "q025", "q975", "lower_bound", "upper_bound")}
+    )
+    course = ", ".join(
+        f"{two_decimals(mean)} at {two_decimals(limit)}"
+        for limit, mean in zip(table.index[::3], table["mean"][::3], strict=True)
+    )
+    options = {"title": title, "x_title": x_title, "log": scale == "odds_ratio"}
+    return Drawing(_layout, {"points": data}, f"{title}, against the {x_title.lower()}. The mean is {course}.", options)
+
+
+def _layout(points: Data, title: str, x_title: str, log: bool) -> alt.LayerChart:
+    scale = alt.Scale(type="log") if log else alt.Scale(zero=False, nice=False)
+    base = alt.Chart(points).encode(x=alt.X("limit:Q", title=x_title, scale=scale))
+    key = alt.Scale(domain=["mean", "middle 95% of worlds", "sharp bounds"], range=[BLUE, SKY, ORANGE])
+
+    def series(field: str, name: str) -> alt.Chart:
+        named = base.transform_calculate(series=repr(name))
+        return named.encode(y=alt.Y(f"{field}:Q", title=None), color=alt.Color("series:N", title=None, scale=key))
+
+    return alt.layer(
+        series("q025", "middle 95% of worlds").mark_area(opacity=0.4).encode(y2="q975:Q"),
+        *(series(end, "sharp bounds").mark_line(strokeDash=[4, 2]) for end in ("lower_bound", "upper_bound")),
+        series("mean", "mean")
+        .mark_line(point=True)
+        .encode(tooltip=[alt.Tooltip(f"{name}:Q", format=".3f") for name in ("limit", "mean")]),
+    ).properties(width=440, height=230, title=title)

@@ -1,0 +1,42 @@
+"""The explorer of `causal_continuous`."""
+
+from functools import partial
+from typing import Any
+
+from ..causal.continuous import CausalContinuous
+from ..charts import causal as charts
+from .causal import CausalDiagram, RestrictionSliders, SensitivityCurve
+from .explorer import ExplorerBase
+from .text import TableView, heading, hint
+from .view import ChartView
+
+_COARSE_DRAWS = 2000
+
+
+class Explorer(ExplorerBase):
+    def __init__(self, result: CausalContinuous) -> None:
+        super().__init__(result)
+        self._start = result
+        self.restrictions = RestrictionSliders(result)
+        self.diagram, self.sensitivity = CausalDiagram(), SensitivityCurve()
+        key = hint(
+            "T0 and T1 are one patient's true endpoint under control and under treatment; S0 and S1, the surrogate."
+        )
+        self.arrange(
+            [heading("Limit the unobservable correlations"), self.restrictions, key],
+            {
+                "Overview": [ChartView(charts.measure_histogram), self.diagram],
+                "Correlations": [ChartView(charts.association_histograms)],
+                "Sensitivity": [self.sensitivity],
+                "Tables": [TableView(CausalContinuous.summary), TableView(CausalContinuous.observed)],
+            },
+        )
+        self.restrictions.observe(self._update, "value")
+
+    def adopt(self, result: CausalContinuous) -> None:
+        self._start = result
+        self.restrictions.value = result.restrictions
+
+    def _update(self, _: Any) -> None:
+        compute = partial(self._start.update, restrictions=self.restrictions.value)
+        self.recompute(compute, partial(compute, draws=_COARSE_DRAWS) if self._start.size > _COARSE_DRAWS else None)
