@@ -74,6 +74,12 @@ class Lab:
         self.command(page, "notebook:run-all-cells")
         return name
 
+    def wait(self, page, selector=".nbsurr-chart[data-paints] svg"):
+        """Wait for `selector`, but fail at once if a cell raises."""
+        failure = page.locator('[data-mime-type="application/vnd.jupyter.stderr"]', has_text="Traceback")
+        page.locator(selector).or_(failure).first.wait_for()
+        assert not failure.count(), failure.first.inner_text()
+
     def command(self, page, name, **arguments):
         page.evaluate("async ([id, args]) => { await window.jupyterapp.commands.execute(id, args) }", [name, arguments])
 

@@ -22,7 +22,7 @@ class ScenarioPicker(ipywidgets.RadioButtons):
 
 
 class CountsEditor(ipywidgets.VBox, ipywidgets.ValueWidget):
-    """Its `value` is `ns.BinaryCounts`. While the boxes hold no valid table it keeps the last one, and `error` says why."""
+    """Its `value` is `ns.BinaryCounts`. An invalid table leaves it as it was, and `error` says why."""
 
     value = traitlets.Instance(BinaryCounts)
     error = traitlets.Unicode()

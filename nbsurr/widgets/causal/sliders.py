@@ -31,7 +31,13 @@ class RestrictionSliders(ipywidgets.VBox, ipywidgets.ValueWidget):
         self._labels = {pair: markup() for pair in PAIRS}
         self.sliders = {
             pair: ipywidgets.FloatRangeSlider(
-                (-1, 1), min=-1, max=1, step=0.01, readout=False, layout={"width": "auto"}, tooltip=pair_name(pair)
+                value=(-1, 1),
+                min=-1,
+                max=1,
+                step=0.01,
+                readout=False,
+                layout={"width": "auto"},
+                tooltip=pair_name(pair),
             )
             for pair in PAIRS
         }

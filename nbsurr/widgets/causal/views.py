@@ -37,7 +37,7 @@ class CausalDiagram(ipywidgets.VBox):
 
     def __init__(self, result: Any = None) -> None:
         self.chart = ChartView(charts.causal_diagram)
-        self.ica = ipywidgets.FloatRangeSlider((-1, 1), min=-1, max=1, step=0.01, description="ICA range")
+        self.ica = ipywidgets.FloatRangeSlider(value=(-1, 1), min=-1, max=1, step=0.01, description="ICA range")
         self.ica.layout.width = "330px"
         super().__init__([self.ica, self.chart], result=result)
         self.ica.observe(self._show, "value")
