@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -111,5 +112,7 @@ class CausalBinary(Sweep):
 
     def call(self) -> str:
         """Python that reproduces this result. It holds the counts, so it needs no data."""
-        options = [f"{name}={self.arguments[name]!r}" for name in self.settings if self.arguments[name]]
+        defaults = signature(self.analyse).parameters
+        changed = [name for name in self.settings if self.arguments[name] not in (defaults[name].default, {})]
+        options = [f"{name}={self.arguments[name]!r}" for name in changed]
         return f"counts = ns.{self.counts!r}\nresult = " + format_call("ns.causal_binary", ["counts", *options])

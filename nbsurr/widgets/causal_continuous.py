@@ -7,7 +7,7 @@ from ..causal.continuous import CausalContinuous
 from ..charts import causal as charts
 from .causal import CausalDiagram, RestrictionSliders, SensitivityCurve
 from .explorer import ExplorerBase
-from .text import TableView, heading, hint
+from .text import TableView, heading
 from .view import ChartView
 
 _COARSE_DRAWS = 2000
@@ -19,11 +19,8 @@ class Explorer(ExplorerBase):
         self._start = result
         self.restrictions = RestrictionSliders(result)
         self.diagram, self.sensitivity = CausalDiagram(), SensitivityCurve()
-        key = hint(
-            "T0 and T1 are one patient's true endpoint under control and under treatment; S0 and S1, the surrogate."
-        )
         self.arrange(
-            [heading("Limit the unobservable correlations"), self.restrictions, key],
+            [heading("Limit the unobservable correlations"), self.restrictions],
             {
                 "Overview": [ChartView(charts.measure_histogram), self.diagram],
                 "Correlations": [ChartView(charts.association_histograms)],

@@ -162,10 +162,11 @@ class ExplorerBase(ipywidgets.VBox):
 
     def _still_parts(self) -> tuple[Any, str, Any]:
         with self._lock:
-            first = next((view for page in self._pages[:1] for view in page if isinstance(view, ChartView)), None)
-            if first:
-                first.result = self.shown
-            return self.shown, self.call(), first and first.drawing
+            for view in self._pages[0] if self._pages else ():
+                if first := next(_charts(view), None):
+                    view.result = self.shown
+                    return self.shown, self.call(), first.drawing
+            return self.shown, self.call(), None
 
     def _update_stills(self) -> None:
         for still in self._stills:
@@ -178,6 +179,13 @@ class ExplorerBase(ipywidgets.VBox):
 
     def __repr__(self) -> str:
         return f"<nbsurr explorer: {self.shown.title}>"
+
+
+def _charts(widget: ipywidgets.Widget) -> Iterator[ChartView]:
+    if isinstance(widget, ChartView):
+        yield widget
+    for child in getattr(widget, "children", ()):
+        yield from _charts(child)
 
 
 def _views(widget: ipywidgets.Widget) -> Iterator[ipywidgets.Widget]:

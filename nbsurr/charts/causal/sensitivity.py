@@ -25,14 +25,14 @@ def sensitivity_curve(result: Sweep, pair: Any = ("T0", "T1"), measure: str = "i
         f"{two_decimals(mean)} at {two_decimals(limit)}"
         for limit, mean in zip(table.index[::3], table["mean"][::3], strict=True)
     )
-    options = {"title": title, "x_title": x_title, "log": scale == "odds_ratio"}
+    options = {"title": title, "x_title": x_title, "log": scale == "odds_ratio", "bounded": measure in result.bounds}
     return Drawing(_layout, {"points": data}, f"{title}, against the {x_title.lower()}. The mean is {course}.", options)
 
 
-def _layout(points: Data, title: str, x_title: str, log: bool) -> alt.LayerChart:
+def _layout(points: Data, title: str, x_title: str, log: bool, bounded: bool) -> alt.LayerChart:
     scale = alt.Scale(type="log") if log else alt.Scale(zero=False, nice=False)
-    base = alt.Chart(points).encode(x=alt.X("limit:Q", title=x_title, scale=scale))
-    key = alt.Scale(domain=["mean", "middle 95% of worlds", "sharp bounds"], range=[BLUE, SKY, ORANGE])
+    base = alt.Chart(points).encode(x=alt.X("limit:Q", title=x_title, scale=scale).axis(tickCount=6))
+    key = alt.Scale(domain=["mean", "middle 95% of worlds", "sharp bounds"][: 2 + bounded], range=[BLUE, SKY, ORANGE])
 
     def series(field: str, name: str) -> alt.Chart:
         named = base.transform_calculate(series=repr(name))

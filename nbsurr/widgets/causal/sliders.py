@@ -10,7 +10,7 @@ import traitlets
 from ...causal.restrictions import FULL_RANGE, PAIRS, SCALE_NAMES, Pair, pair_name, read_restrictions
 from ...core.errors import check_choice
 from ...core.formats import number
-from ..text import markup
+from ..text import hint, markup
 
 _DECADES = 3  # an odds ratio's slider runs from 1/1000 to 1000, and its two ends mean no limit
 
@@ -46,6 +46,9 @@ class RestrictionSliders(ipywidgets.VBox, ipywidgets.ValueWidget):
                 ipywidgets.VBox([self._labels[pair], self.sliders[pair]]).add_class("nbsurr-restriction")
                 for pair in PAIRS
             ]
+        )
+        self.children += (
+            hint("T0 and T1: one patient's true endpoint under control and under treatment. S: the surrogate."),
         )
         self.layout.max_width = "330px"
         self.scale = scale or (result.region.scale if result else "r2_h")
