@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -80,6 +81,8 @@ class Sweep(Result):
 
     def update(self, **changes: Any) -> Self:
         """The same analysis of the same data, with some settings changed."""
+        if all(name in self.settings and self.settings[name] == value for name, value in changes.items()):
+            return self
         return self.analyse(**{**self.settings, **changes})
 
     @cached_property
@@ -135,28 +138,30 @@ class Sweep(Result):
             index=[",".join(pair) for pair in (*OBSERVED_PAIRS, *PAIRS)],
         )
 
-    def sensitivity(
-        self, pair: Any = ("T0", "T1"), measure: str = "ica", *, side: str = "lower", points: int = 12
-    ) -> pd.DataFrame:
-        """The summary of `measure` as the limit on one `side` of a restriction tightens across its range.
+    def tightened(self, pair: Any = ("T0", "T1"), *, side: str = "lower", points: int = 12) -> dict[float, Self]:
+        """The result at each step, as the limit on one `side` of a restriction tightens across its range.
 
-        The other assumptions stay. Each point takes a fifth of this result's draws.
+        The other assumptions stay. Each step takes a fifth of this result's draws.
         """
         pair = read_pair(pair)
         check_choice("side", side, ("lower", "upper"))
-        check_choice("measure", measure, self.measures)
-        rows = {}
-        for limit, restriction in self._tightened(pair, side, check_whole("points", points, 2, 200)):
-            try:
-                tighter = self.update(
-                    restrictions={**self.restrictions, pair: restriction}, draws=max(self.size // 5, MIN_DRAWS)
-                )
-            except IncompatibleAssumptions:
-                continue  # with sampling variability, too few tables reach the far end
-            rows[limit] = tighter.describe(measure)
-        return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="limit"), columns=list(COLUMNS))
+        results = {}
+        for limit, restriction in self._steps(pair, side, check_whole("points", points, 2, 200)):
+            restrictions = {**self.restrictions, pair: restriction}
+            with suppress(IncompatibleAssumptions):  # with sampling variability, too few tables reach the far end
+                results[limit] = self.update(restrictions=restrictions, draws=max(self.size // 5, MIN_DRAWS))
+        return results
 
-    def _tightened(self, pair: tuple[str, str], side: str, points: int) -> list[tuple[float, tuple[float, float]]]:
+    def sensitivity(
+        self, pair: Any = ("T0", "T1"), measure: str = "ica", *, side: str = "lower", points: int = 12
+    ) -> pd.DataFrame:
+        """The summary of `measure` at each step of `tightened`."""
+        check_choice("measure", measure, self.measures)
+        steps = self.tightened(pair, side=side, points=points)
+        rows = [result.describe(measure) for result in steps.values()]
+        return pd.DataFrame(rows, index=pd.Index(list(steps), name="limit"), columns=list(COLUMNS))
+
+    def _steps(self, pair: tuple[str, str], side: str, points: int) -> list[tuple[float, tuple[float, float]]]:
         scale = self.region.scale
         floor, ceiling = self.restrictions.get(pair, FULL_RANGE[scale])
         low, high = self.region.attainable(pair)
@@ -186,7 +191,7 @@ class Sweep(Result):
 
     def assumptions(self) -> str:
         limits = [
-            f"{SCALE_NAMES[self.region.scale]} of {pair_name(pair)} from {low:g} to {high:g}"
+            f"{SCALE_NAMES[self.region.scale]} of {pair_name(pair)} from {low:.4g} to {high:.4g}"
             for pair, (low, high) in self.restrictions.items()
         ]
         return "; ".join([*self.region.given(), *limits]) or "none beyond randomisation"

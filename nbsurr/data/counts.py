@@ -104,6 +104,13 @@ class BinaryCounts:
         """The counts indexed [arm][surrogate][true], control first."""
         return np.array([self.control, self.treated])
 
+    def to_frame(self) -> pd.DataFrame:
+        """The patients with both endpoints, with a row for each pair of outcomes."""
+        outcomes = [
+            f"{self.surrogate} {early}, {self.true} {late}" for early in ("poor", "good") for late in ("poor", "good")
+        ]
+        return pd.DataFrame(self.tables.reshape(2, 4).T, pd.Index(outcomes, name="outcome"), ["control", "treated"])
+
     def to_json(self) -> dict[str, Any]:
         form = {"control": self.control.tolist(), "treated": self.treated.tolist()}
         form |= {
