@@ -1,0 +1,73 @@
+import shutil
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nbsurr as ns
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch, tmp_path):
+    """Serves `server.folder` on loopback, in place of the public source."""
+    folder = tmp_path / "public"
+    folder.mkdir()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            running.asked.append(self.path)
+
+    running = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
+    running.folder, running.asked = folder, []
+    threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+    monkeypatch.setattr(ns.datasets, "SOURCE", f"http://127.0.0.1:{running.server_port}/")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    yield running
+    running.shutdown()
+    running.server_close()
+
+
+@pytest.mark.parametrize("name", ns.datasets.available())
+def test_a_set_is_downloaded_once_and_equals_its_csv_twin(server, shared, capsys, name):
+    shutil.copytree(shared / "data" / "r", server.folder, dirs_exist_ok=True)
+    fetched, twin = ns.datasets.fetch(name), pd.read_csv(shared / "data" / f"{name}.csv")
+    np.testing.assert_allclose(fetched[twin.columns], twin, rtol=1e-7)
+    assert f"{len(twin):,} patients" in fetched.attrs["credit"]
+    assert "GPL (>= 2)" in capsys.readouterr().err
+    assert ns.datasets.fetch(name.upper()).equals(fetched)
+    assert len(server.asked) == 1
+
+
+def test_a_file_with_another_hash_is_not_kept(server, tmp_path):
+    (server.folder / "Ovarian.rda").write_text("<html>Please log in</html>")
+    with pytest.raises(ns.InputError, match="does not match"):
+        ns.datasets.fetch("ovarian", folder=tmp_path / "mine")
+    assert not list((tmp_path / "mine").iterdir())
+
+
+def test_a_missing_file_gives_the_status():
+    with pytest.raises(ns.InputError, match="status 404"):
+        ns.datasets.fetch("ovarian")
+
+
+def test_offline_it_says_so_and_a_copied_file_serves(monkeypatch, shared, tmp_path):
+    import requests
+
+    def offline(*_, **__):
+        raise requests.ConnectionError("Name or service not known")
+
+    monkeypatch.setattr(requests, "get", offline)
+    with pytest.raises(ns.InputError, match=r"is offline.*Ovarian\.rda on another machine"):
+        ns.datasets.fetch("ovarian", folder=tmp_path)
+    shutil.copy(shared / "data" / "r" / "Ovarian.rda", tmp_path)
+    assert len(ns.datasets.fetch("ovarian", folder=tmp_path)) == 1192
+
+
+def test_a_mistyped_name_gets_the_nearest_and_no_request(server):
+    with pytest.raises(ns.InputError, match="Did you mean 'ovarian'"):
+        ns.datasets.fetch("ovarain")
+    assert not server.asked
