@@ -18,7 +18,7 @@ _ALL = np.ones(16, dtype=bool)
 _JOINT = np.array([[(i == DELTA_T) & (j == DELTA_S) for j in LEVELS] for i in LEVELS], dtype=float)
 
 # The measures that are ratios of linear forms, and so have sharp bounds.
-RATIOS = {
+RATIOS: dict[str, tuple[np.ndarray, np.ndarray]] = {
     **{name: (_JOINT[i + 1, j + 1], j == DELTA_S) for name, (i, j) in SPF.items()},
     **{f"p_delta_s({j})": (j == DELTA_S, _ALL) for j in LEVELS},
     "associative_effect": (DELTA_T * (DELTA_S != 0), _ALL),

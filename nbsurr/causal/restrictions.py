@@ -49,7 +49,7 @@ def read_restrictions(given: Any, scale: str) -> Restrictions:
         if pair in restrictions:
             raise InputError(f"{pair_name(pair)} is restricted twice. Keep one range.", "restrictions")
         try:
-            low, high = () if isinstance(limits, str) else map(float, limits)
+            low, high = map(float, [limits] if isinstance(limits, str) else limits)
         except (TypeError, ValueError):
             low = high = math.nan
         if not least <= low <= high <= most:

@@ -45,7 +45,7 @@ class Sweep(Result):
     bounds: Mapping[str, np.ndarray]
     """The sharp lower and upper bound of each measure that has them."""
     settings: Mapping[str, Any]
-    analyse: Callable[..., Self]
+    analyse: Callable[..., Any]
     """The analysis with its data bound, awaiting the `settings`."""
 
     def __post_init__(self) -> None:

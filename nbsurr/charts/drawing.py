@@ -71,7 +71,7 @@ class Drawing:
             for param in built.params:
                 if param.name in self.signals:
                     param.value = self.signals[param.name]
-        object.__setattr__(built, "__class__", _shown_offline(type(built)))
+        object.__setattr__(built, "__class__", _shown_offline(built.__class__))
         return built
 
 

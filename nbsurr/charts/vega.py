@@ -17,7 +17,7 @@ def vega_bundle() -> str:
     try:
         return path.read_text(encoding="utf-8")
     except OSError:
-        bundle = vl_convert.javascript_bundle()
+        bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
     partial = path.with_suffix(f".{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """The causal diagram: the six associations among the four potential outcomes."""
 
 import math
+from typing import Any
 
 import altair as alt
 
@@ -52,7 +53,7 @@ def causal_diagram(result: Sweep, ica: tuple[float, float] | None = None, scale:
     )
 
 
-def _layout(edges: Data, nodes: Data, words: Data) -> alt.LayerChart:
+def _layout(edges: Data, nodes: Data, words: Data) -> Any:
     place = {"x": alt.X("x:Q").scale(None).axis(None), "y": alt.Y("y:Q").scale(None).axis(None)}
     dashes = alt.StrokeDash("kind:N", title=None).scale(
         domain=["observed", "median over worlds"], range=[[1, 0], [6, 4]]

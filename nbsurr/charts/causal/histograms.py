@@ -1,7 +1,7 @@
 """Measures over the worlds, as panels of histograms that share one layout."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import altair as alt
 import numpy as np
@@ -105,7 +105,7 @@ def _caption(row: dict[str, float]) -> str:
 
 def _layout(
     outlines: Data, rules: Data, words: Data, title: str, size: tuple[int, int], bounded: bool
-) -> alt.LayerChart:
+) -> Any:
     place = {"x": alt.X("x:Q").scale(None).axis(None), "y": alt.Y("y:Q").scale(None).axis(None)}
     kinds = ["mean", "sharp bounds", "axis"]
     return alt.layer(

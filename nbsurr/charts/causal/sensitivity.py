@@ -29,7 +29,7 @@ def sensitivity_curve(result: Sweep, pair: Any = ("T0", "T1"), measure: str = "i
     return Drawing(_layout, {"points": data}, f"{title}, against the {x_title.lower()}. The mean is {course}.", options)
 
 
-def _layout(points: Data, title: str, x_title: str, log: bool, bounded: bool) -> alt.LayerChart:
+def _layout(points: Data, title: str, x_title: str, log: bool, bounded: bool) -> Any:
     scale = alt.Scale(type="log") if log else alt.Scale(zero=False, nice=False)
     base = alt.Chart(points).encode(x=alt.X("limit:Q", title=x_title, scale=scale).axis(tickCount=6))
     key = alt.Scale(domain=["mean", "middle 95% of worlds", "sharp bounds"][: 2 + bounded], range=[BLUE, SKY, ORANGE])

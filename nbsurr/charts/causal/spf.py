@@ -51,8 +51,8 @@ def spf_heatmap(result: CausalBinary, selected: str | None = None) -> Drawing:
     return Drawing(_heatmap, {"cells": data}, description, _titles(result))
 
 
-def _heatmap(cells: Data, x_title: str, true_title: str) -> alt.LayerChart:
-    plain = {"domain": False, "ticks": False, "labelPadding": 6}
+def _heatmap(cells: Data, x_title: str, true_title: str) -> Any:
+    plain: dict[str, Any] = {"domain": False, "ticks": False, "labelPadding": 6}
     base = alt.Chart(cells).encode(
         x=alt.X("surrogate:N", title=x_title).scale(domain=_ORDER, paddingInner=0.04).axis(labelAngle=0, **plain),
         y=alt.Y("true:N", title=true_title).scale(domain=_ORDER[::-1], paddingInner=0.05).axis(**plain),
@@ -93,7 +93,7 @@ def spf_boxplot(result: CausalBinary) -> Drawing:
     return Drawing(_boxplot, {"cells": data}, description, _titles(result))
 
 
-def _boxplot(cells: Data, x_title: str, true_title: str) -> alt.LayerChart:
+def _boxplot(cells: Data, x_title: str, true_title: str) -> Any:
     base = alt.Chart(cells).encode(
         x=alt.X("surrogate:N", title=x_title).scale(domain=_ORDER).axis(labelAngle=0),
         xOffset=alt.XOffset("true:N").scale(domain=_ORDER),
@@ -121,7 +121,7 @@ def spf_lines(result: CausalBinary, statistic: str = "mean") -> Drawing:
     return Drawing(_lines, {"cells": data}, description, {**_titles(result), "statistic": statistic})
 
 
-def _lines(cells: Data, x_title: str, true_title: str, statistic: str) -> alt.LayerChart:
+def _lines(cells: Data, x_title: str, true_title: str, statistic: str) -> Any:
     base = alt.Chart(cells).encode(
         x=alt.X("surrogate:N", title=x_title, sort=_ORDER).scale(domain=_ORDER).axis(labelAngle=0),
         y=alt.Y("value:Q", title="Probability").scale(domain=[0, 1]),

@@ -21,7 +21,7 @@ class RestrictionSliders(ipywidgets.VBox, ipywidgets.ValueWidget):
     Given a `result`, each slider shows the range that the data and the other assumptions allow.
     """
 
-    value = traitlets.Dict()
+    value: Any = traitlets.Dict()
     result = traitlets.Any(None)
     scale = traitlets.Unicode("r2_h")
 

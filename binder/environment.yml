@@ -1,0 +1,6 @@
+name: nbsurr
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
