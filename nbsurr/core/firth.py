@@ -30,14 +30,14 @@ def firth(design: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarr
         if length < 1e-19:
             converged = True
             break
-        if width <= _NEWTON_COLUMNS and _cholesky(curvature) == width:
-            _forward(curvature, score)
-            _backward(curvature, score)
+        if width <= _NEWTON_COLUMNS and cholesky(curvature) == width:
+            forward(curvature, score)
+            backward(curvature, score)
         length = 0.0
         for j in range(width):
             length += score[j] * score[j]
             step[j] = score[j]
-        _backward(factor, step)
+        backward(factor, step)
         # Short first steps keep the search near zero, away from the lesser maxima of separated data.
         share = min(1.0, (1.0 + 0.25 * math.sqrt(size)) / math.sqrt(length))
         value = best
@@ -55,7 +55,7 @@ def firth(design: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarr
     for j in range(width):
         for k in range(width):
             step[k] = 1.0 if k == j else 0.0
-        _forward(factor, step)
+        forward(factor, step)
         variance = 0.0
         for k in range(width):
             variance += step[k] * step[k]
@@ -86,7 +86,7 @@ def _penalised(
         for j in range(width):
             for k in range(j + 1):
                 factor[j, k] += weight * design[i, j] * design[i, k]
-    _cholesky(factor)
+    cholesky(factor)
     for j in range(width):
         if factor[j, j] > 0.0:
             value += math.log(factor[j, j])
@@ -115,7 +115,7 @@ def _score(
     for i in range(size):
         for j in range(width):
             row[j] = design[i, j]
-        _forward(factor, row)
+        forward(factor, row)
         weight = risks[i] * (1.0 - risks[i])
         leverage = 0.0
         for j in range(width):
@@ -138,7 +138,7 @@ def _score(
 
 
 @kernel
-def _cholesky(matrix: np.ndarray) -> int:
+def cholesky(matrix: np.ndarray) -> int:
     """Factorises the lower triangle in place, and returns the rank. A dependent column becomes zero."""
     rank = 0
     for j in range(len(matrix)):
@@ -156,7 +156,7 @@ def _cholesky(matrix: np.ndarray) -> int:
 
 
 @kernel
-def _forward(factor: np.ndarray, vector: np.ndarray) -> None:
+def forward(factor: np.ndarray, vector: np.ndarray) -> None:
     for j in range(len(vector)):
         for k in range(j):
             vector[j] -= factor[j, k] * vector[k]
@@ -164,7 +164,7 @@ def _forward(factor: np.ndarray, vector: np.ndarray) -> None:
 
 
 @kernel
-def _backward(factor: np.ndarray, vector: np.ndarray) -> None:
+def backward(factor: np.ndarray, vector: np.ndarray) -> None:
     for j in range(len(vector) - 1, -1, -1):
         for k in range(j + 1, len(vector)):
             vector[j] -= factor[k, j] * vector[k]

@@ -46,14 +46,17 @@ class Patients:
         """The patients marked in `kept`; the others are counted under `reason`."""
         if kept.all():
             return self
+        return replace(self.take(kept), rows=self.rows.without(int((~kept).sum()), reason))
+
+    def take(self, rows: np.ndarray) -> "Patients":
+        """These rows, in this order. The count of rows is unchanged."""
         return replace(
             self,
-            treated=self.treated[kept],
-            surrogate=self.surrogate.take(kept),
-            true=self.true.take(kept),
-            units=self.units and replace(self.units, codes=self.units.codes[kept]),
-            covariates=self.covariates[kept],
-            rows=self.rows.without(int((~kept).sum()), reason),
+            treated=self.treated[rows],
+            surrogate=self.surrogate.take(rows),
+            true=self.true.take(rows),
+            units=self.units and replace(self.units, codes=self.units.codes[rows]),
+            covariates=self.covariates[rows],
         )
 
 

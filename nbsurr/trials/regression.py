@@ -1,0 +1,71 @@
+"""One endpoint's usual model over all patients: linear, logistic or Cox, with a level for each group."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.endpoints import Measured
+from .margins import RiskSets
+
+Z95 = 1.959963984540054
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupedFit:
+    predictor: np.ndarray
+    """The slopes' part of the linear predictor."""
+    deviance: float
+    """Up to a constant of the endpoint."""
+
+
+def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> GroupedFit:
+    """Maximum likelihood with slopes that the groups share. `groups` counts from 0, with none empty."""
+    sizes = np.bincount(groups)
+
+    def within(values: np.ndarray) -> np.ndarray:
+        return values - (np.bincount(groups, values) / sizes)[groups]
+
+    basis = _orthonormal(columns, within)
+    if endpoint.kind == "continuous":
+        values = within(endpoint.values)
+        slopes = basis[1].T @ values
+        left = ((values - basis[1] @ slopes) ** 2).sum()
+        return GroupedFit(basis[0] @ slopes, len(values) * float(np.log(max(left, 1e-16 * values @ values))))
+
+    from scipy.optimize import minimize
+
+    loss = endpoint_loss(endpoint)
+    scale = 1 / np.sqrt(sizes)
+
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = loss((point[: len(sizes)] * scale)[groups] + basis[1] @ point[len(sizes) :])
+        return value, np.concatenate([np.bincount(groups, slope) * scale, slope @ basis[1]])
+
+    start = np.zeros(len(sizes) + basis[1].shape[1])
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-11, "maxiter": 300})
+    return GroupedFit(basis[0] @ found.x[len(sizes) :], 2 * float(found.fun))
+
+
+def endpoint_loss(endpoint: Measured) -> Loss:
+    """From a linear predictor to minus the log-likelihood and its derivative, for a binary or a time."""
+    if endpoint.events is not None:
+        return RiskSets(endpoint.values, endpoint.events).loss
+
+    def logistic(predictor: np.ndarray) -> tuple[float, np.ndarray]:
+        normaliser = np.logaddexp(0, predictor)
+        return float(normaliser.sum() - endpoint.values @ predictor), np.exp(predictor - normaliser) - endpoint.values
+
+    return logistic
+
+
+def _orthonormal(columns: np.ndarray, within: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Combinations of the columns, and their parts within groups, which are orthonormal."""
+    centred = columns - columns.mean(axis=0)
+    centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+    inner = np.array([within(column) for column in centred.T]).reshape(-1, len(columns)).T
+    strengths, directions = np.linalg.eigh(inner.T @ inner)
+    usable = strengths > 1e-12
+    mix = directions[:, usable] / np.sqrt(strengths[usable])
+    return centred @ mix, inner @ mix
