@@ -13,7 +13,7 @@ from ..core.jsonform import to_json
 from .columns import NO, YES, Labels, find_column, first_offender, label, numbers
 
 DIRECTIONS = {"higher": 1, "lower": -1, None: 0}
-_CENSORING_NAME = re.compile(r"cnsr|censor|(^|[^a-z])cens?($|[^a-z])", re.IGNORECASE)
+CENSORING_NAME = re.compile(r"cnsr|censor|(^|[^a-z])cens?($|[^a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class TimeToEvent(ColumnSpec):
                 "Name the one that is the event with event_value=; all others then count as censored.",
                 argument,
             )
-        if self.event is not None and _CENSORING_NAME.search(status.column):
+        if self.event is not None and CENSORING_NAME.search(status.column):
             raise InputError(
                 f"Column {status.column!r} is named like a censoring flag, where 1 means censored. "
                 f"Use censored={status.column!r}, or add event_value=1 if 1 really is the event.",
