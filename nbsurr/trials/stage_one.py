@@ -1,7 +1,7 @@
 """Each unit's two treatment effects with their covariance, for any pair of endpoints but two continuous ones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
