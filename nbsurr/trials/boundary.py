@@ -1,0 +1,19 @@
+"""What to tell the reader when the fitted covariance of the effects lies on its boundary."""
+
+import math
+
+from .second_stage import RandomEffects
+
+
+def boundary_notes(model: RandomEffects, noun: str) -> list[str]:
+    if math.isnan(model.r2.estimate):
+        return [
+            f"The treatment effects differ too little between {noun}s, beyond their errors, to estimate a trial-level "
+            "R2. The fit ends at 1 by construction, which is no evidence of surrogacy: every value from 0 to 1 fits. "
+            "The raw estimates are in diagnostics."
+        ]
+    if model.fit.at_edge:
+        return [
+            f"The fit lies on the boundary, as is common with few or small {noun}s. Read the limits, not the estimate."
+        ]
+    return []
