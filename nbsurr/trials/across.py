@@ -15,10 +15,11 @@ from ..core.result import Result
 from ..data.columns import fold
 from .prediction import Prediction, Threshold, check_effect, check_level, check_se, crossings, new_effect
 from .profile import correlation_profile, cutoff
-from .regression import Z95, Regression
+from .regression import Z95
 from .reml import Estimates
 from .scales import Interval, Scale
 from .second_stage import OverRange, RandomEffects, SecondStage
+from .two_stage import Regression
 from .verdict import grade
 
 FEWEST_UNITS, MOST_UNITS = 4, 20_000

@@ -8,14 +8,14 @@ import pandas as pd
 
 from ..core.errors import InputError, check_choice, check_whole
 from ..core.formats import count
+from ..data.copulas import COPULAS
 from ..data.endpoints import EndpointLike
 from ..data.patients import Patients, read_patients
 from .across import FEWEST_UNITS, MOST_UNITS, excluded_units
 from .multi_result import MultiTrial, UnitEffects, second_stage
 from .normal import normal_estimates
 from .reml import Estimates
-
-COPULAS = ("best", "clayton", "hougaard", "plackett", None)
+from .stage_one import stage_one
 
 
 def multi_trial(
@@ -43,7 +43,7 @@ def multi_trial(
     `copula` joins two times to event: "best" by AIC, a name, or None for Cox fits. A unit needs `min_per_arm`
     patients in each arm: by default 1 for two continuous endpoints, otherwise 3. `exclude` lists units to leave out.
     """
-    check_choice("copula", copula, COPULAS)
+    check_choice("copula", copula, ("best", *COPULAS, None))
     if trial is None:
         raise InputError("trial must name the column of the trials or centres.", "trial")
     covariates = [covariates] if isinstance(covariates, str) else list(covariates or ())
@@ -93,13 +93,12 @@ def _first_stage(
         units = tuple(names[place] for place in np.flatnonzero(kept))
         return UnitEffects(patients, units, estimates, arm_sizes, left_out, notes, density=density)
 
-    from .stage_one import stage_one
-
     stage = stage_one(patients, copula=copula)
-    left_out |= stage.left_out
+    left_out |= {names[place]: f"with {reason}" for reason, places in stage.left_out.items() for place in places}
     _check_units(len(stage.units), column, left_out)
     estimates = Estimates(stage.effects, stage.covariances)
-    return UnitEffects(stage.patients, tuple(stage.units), estimates, arm_sizes, left_out, stage.notes, stage=stage)
+    units = tuple(names[place] for place in stage.units)
+    return UnitEffects(stage.patients, units, estimates, arm_sizes, left_out, stage.notes, stage=stage)
 
 
 def _codes(patients: Patients) -> np.ndarray:

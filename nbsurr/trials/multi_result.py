@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,12 @@ from ..data.patients import Patients
 from .across import FEWEST_UNITS, AcrossTrials, interval_table
 from .boundary import boundary_notes
 from .normal import Density
-from .regression import Regression, fisher_interval
 from .reml import Estimates
 from .scales import Interval, Scale
 from .second_stage import RandomEffects, squared
-
-if TYPE_CHECKING:
-    from .stage_one import StageOne
+from .stage_one import StageOne
+from .survival_curves import survival_curves
+from .two_stage import Regression, fisher_interval
 
 SMALL_ARM = 3
 """A unit with fewer patients in an arm is shared without its label or arm means."""
@@ -41,11 +41,15 @@ class UnitEffects:
     left_out: Mapping[str, str]
     notes: tuple[str, ...]
     density: Density | None = None
-    stage: "StageOne | None" = None
+    stage: StageOne | None = None
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.array([self.arm_sizes[unit] for unit in self.units])
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        return survival_curves(self.patients)
 
     def left_out_notes(self, masked: bool) -> tuple[str, ...]:
         notes = []
@@ -76,7 +80,7 @@ class MultiTrial(AcrossTrials):
         return self.first.patients
 
     @property
-    def stage(self) -> "StageOne | None":
+    def stage(self) -> StageOne | None:
         """The first stage, unless both endpoints are continuous."""
         return self.first.stage
 
@@ -89,6 +93,11 @@ class MultiTrial(AcrossTrials):
     def copulas(self) -> pd.DataFrame | None:
         """For two times to event, the copulas by AIC."""
         return self.stage.copulas if self.stage else None
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """Kaplan-Meier curves on a time grid, for the endpoints that are times to event."""
+        return self.first.curves
 
     @property
     def loglik(self) -> float:
@@ -107,7 +116,7 @@ class MultiTrial(AcrossTrials):
     @property
     def individual(self) -> Mapping[str, Interval]:
         if self.stage:
-            return {name: Interval(*row) for name, row in self.stage.individual.items()}
+            return {name: Interval(*row) for name, *row in self.stage.individual.itertuples()}
         within = self.model.fit.residual if isinstance(self.model, RandomEffects) else self.estimates.within
         assert within is not None
         link = fisher_interval(within[0, 1] / math.sqrt(within[0, 0] * within[1, 1]), self.estimates.df - 2)

@@ -105,7 +105,7 @@ class Threshold(_Sentence):
         aim = f"{'benefit' if self.true.benefit_sign else 'an effect'} on {self.true.name}"
         sure = f"with {self.level * 100:g}% confidence"
         if not self.crossings:
-            return f"There is no threshold effect: no effect on {self.surrogate.name} is large enough to ensure {aim} {sure}."
+            return f"There is no threshold effect: no effect on {self.surrogate.name} predicts {aim} {sure}."
         clauses = [
             f"{self.surrogate.phrase(value)} or {'more' if crossing.side > 0 else 'less'} predicts "
             + (aim if self.true.benefit_sign else f"{'a rise' if crossing.sign > 0 else 'a fall'} in {self.true.name}")

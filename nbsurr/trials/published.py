@@ -16,10 +16,10 @@ from ..data.columns import Labels, find_column, first_offender
 from ..data.published import EffectLike, Published, number_or_column, read_effect
 from .across import FEWEST_UNITS, MOST_UNITS, AcrossTrials, excluded_units
 from .boundary import boundary_notes
-from .regression import Regression
 from .reml import Estimates
 from .scales import Scale
 from .second_stage import OverRange, RandomEffects
+from .two_stage import Regression
 from .verdict import grade
 
 UNKNOWN_RANGE = (-0.95, 0.95)
@@ -101,7 +101,7 @@ def trial_level(
             notes.append(f"{count(int(marked.sum()), 'trial')} left out, {reason}: {_listed(names, marked)}.")
     if rows.used < FEWEST_UNITS:
         raise InputError(
-            f"Too few trials: {rows.used} can be used, and at least {FEWEST_UNITS} are needed. {' '.join(notes)}".strip(),
+            " ".join([f"Too few trials: {rows.used} can be used, and at least {FEWEST_UNITS} are needed.", *notes]),
             "data",
         )
 

@@ -1,75 +1,71 @@
-"""The usual shortcut: least squares on the units' estimates, as if they had no error."""
+"""One endpoint's usual model over all patients: linear, logistic or Cox, with a level for each group."""
 
-import math
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
-from .forecasts import Student
-from .reml import Estimates
-from .scales import Interval
+from ..data.endpoints import Measured
+from .margins import RiskSets
 
-Z95 = float(ndtri(0.975))
-
-
-def fisher_interval(correlation: float, information: float) -> Interval:
-    """Limits from Fisher's z, whose variance is 1 / `information`."""
-    if information <= 0:
-        return Interval(correlation, -1.0, 1.0)
-    centre, reach = math.atanh(np.clip(correlation, -1 + 1e-15, 1 - 1e-15)), Z95 / math.sqrt(information)
-    return Interval(correlation, math.tanh(centre - reach), math.tanh(centre + reach))
+Z95 = 1.959963984540054
+Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
-class Regression:
-    """Of the true effect on the surrogate effect and, unless it is `reduced`, the surrogate's control mean."""
+@dataclass(frozen=True, eq=False)
+class GroupedFit:
+    predictor: np.ndarray
+    """The slopes' part of the linear predictor."""
+    deviance: float
+    """Up to a constant of the endpoint."""
 
-    def __init__(self, estimates: Estimates, weights: np.ndarray | None = None, reduced: bool = False) -> None:
-        self.estimates, self.reduced = estimates, reduced
-        self._given = np.ones(len(estimates)) if weights is None else weights
-        self._weights = self._given / self._given.mean()
-        self._mean = np.average(estimates.values, axis=0, weights=self._weights)
-        centred = estimates.values - self._mean
-        self._products = centred.T * self._weights @ centred
-        self._true = len(self._mean) // 2
 
-    @cached_property
-    def correlation(self) -> Interval:
-        products, true = self._products, self._true
-        size = math.sqrt(products[0, 0] * products[true, true])
-        if not size:
-            return Interval(math.nan, -1.0, 1.0)
-        return fisher_interval(float(np.clip(products[0, true] / size, -1, 1)), len(self.estimates) - 3)
+def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> GroupedFit:
+    """Maximum likelihood with slopes that the groups share. `groups` counts from 0, with none empty."""
+    sizes = np.bincount(groups)
 
-    @cached_property
-    def r2(self) -> Interval:
-        """With the delta-method limits that papers report."""
-        total = self._products[self._true, self._true]
-        if not total or len(self.estimates) <= 3:
-            return Interval(math.nan, 0.0, 1.0)
-        r2 = float(1 - self._solve(1 if self.reduced else self._true)[2] / total)
-        reach = Z95 * 2 * (1 - r2) * math.sqrt(max(r2, 0) / (len(self.estimates) - 3))
-        return Interval(r2, max(r2 - reach, 0.0), min(r2 + reach, 1.0))
+    def within(values: np.ndarray) -> np.ndarray:
+        return values - (np.bincount(groups, values) / sizes)[groups]
 
-    def without(self, place: int) -> "Regression":
-        others = np.arange(len(self.estimates)) != place
-        return Regression(self.estimates.take(others), self._given[others], self.reduced)
+    basis = _orthonormal(columns, within)
+    if endpoint.kind == "continuous":
+        values = within(endpoint.values)
+        slopes = basis[1].T @ values
+        left = ((values - basis[1] @ slopes) ** 2).sum()
+        return GroupedFit(basis[0] @ slopes, len(values) * float(np.log(max(left, 1e-16 * values @ values))))
 
-    def forecast(self, predictors: np.ndarray, errors: np.ndarray, weight: float = 1.0) -> Student:
-        size, units = len(errors), len(self.estimates)
-        inverse, slopes, residual = self._solve(size)
-        offsets, df = predictors - self._mean[:size], units - size - 1
-        leverage = 1 / units + (offsets @ inverse * offsets).sum(axis=1)
-        variance = residual / df * (1 / weight + leverage) + slopes @ errors @ slopes
-        return Student(self._mean[self._true] + offsets @ slopes, np.sqrt(variance + 1e-200), df)
+    from scipy.optimize import minimize
 
-    def forecast_observed(self, place: int) -> Student:
-        others, effect = self.without(place), self.estimates.values[place : place + 1, :1]
-        return others.forecast(effect, np.zeros((1, 1)), self._given[place] / others._given.mean())
+    loss = endpoint_loss(endpoint)
+    scale = 1 / np.sqrt(sizes)
 
-    def _solve(self, size: int) -> tuple[np.ndarray, np.ndarray, float]:
-        """The inverse cross-products of the first `size` columns, their slopes, and the residual sum of squares."""
-        inverse = np.linalg.pinv(self._products[:size, :size], hermitian=True)
-        cross = self._products[:size, self._true]
-        slopes = inverse @ cross
-        return inverse, slopes, max(float(self._products[self._true, self._true] - slopes @ cross), 0.0)
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = loss((point[: len(sizes)] * scale)[groups] + basis[1] @ point[len(sizes) :])
+        return value, np.concatenate([np.bincount(groups, slope) * scale, slope @ basis[1]])
+
+    start = np.zeros(len(sizes) + basis[1].shape[1])
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-11, "maxiter": 300})
+    return GroupedFit(basis[0] @ found.x[len(sizes) :], 2 * float(found.fun))
+
+
+def endpoint_loss(endpoint: Measured) -> Loss:
+    """From a linear predictor to minus the log-likelihood and its derivative, for a binary or a time."""
+    if endpoint.events is not None:
+        return RiskSets(endpoint.values, endpoint.events).loss
+
+    def logistic(predictor: np.ndarray) -> tuple[float, np.ndarray]:
+        normaliser = np.logaddexp(0, predictor)
+        return float(normaliser.sum() - endpoint.values @ predictor), np.exp(predictor - normaliser) - endpoint.values
+
+    return logistic
+
+
+def _orthonormal(columns: np.ndarray, within: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Combinations of the columns, and their parts within groups, which are orthonormal."""
+    centred = columns - columns.mean(axis=0)
+    centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
+    inner = np.array([within(column) for column in centred.T]).reshape(-1, len(columns)).T
+    strengths, directions = np.linalg.eigh(inner.T @ inner)
+    usable = strengths > 1e-12
+    mix = directions[:, usable] / np.sqrt(strengths[usable])
+    return centred @ mix, inner @ mix
