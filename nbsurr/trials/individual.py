@@ -7,9 +7,21 @@ from scipy import special
 
 from ..data.patients import Patients
 from .regression import Z95, grouped_fit
+from .scales import Interval
 
-Interval = tuple[float, float, float]
-UNDEFINED = (math.nan, math.nan, math.nan)
+
+def shared_information(patients: Patients, groups: np.ndarray) -> dict[str, Interval]:
+    """The measures for any pair but two times. `groups` numbers the arms of the units from 0."""
+    r2 = r2_information(*information_gain(patients, groups), groups.max() + 1)
+    measures = {"r2_information": r2}
+    early, late = patients.surrogate, patients.true
+    if late.kind == "binary" and early.events is None:
+        share = late.values.mean()
+        ceiling = -math.expm1(-2 * (special.entr(share) + special.entr(1 - share)))
+        measures["r2_information_scaled"] = Interval(*(min(value / ceiling, 1.0) for value in r2))
+        if early.kind == "binary":
+            measures["odds_ratio"] = odds_ratio(patients, groups)
+    return measures
 
 
 def information_gain(patients: Patients, groups: np.ndarray) -> tuple[float, float]:
@@ -39,7 +51,7 @@ def r2_information(gain: float, size: float, groups: int) -> Interval:
         limits = [special.chndtrinc(statistic, 1, level) if central > level else 0.0 for level in (0.975, 0.025)]
     lower, upper = (-math.expm1(-limit / (size * share)) for limit in limits)
     estimate = -math.expm1(-gain / size)
-    return estimate, lower, max(upper, estimate)
+    return Interval(estimate, lower, max(upper, estimate))
 
 
 def odds_ratio(patients: Patients, groups: np.ndarray) -> Interval:
@@ -50,7 +62,7 @@ def odds_ratio(patients: Patients, groups: np.ndarray) -> Interval:
     agreeing, differing = neither * both / sizes, only_true * only_surrogate / sizes
     top, bottom, share = agreeing.sum(), differing.sum(), (neither + both) / sizes
     if not top or not bottom:
-        return (math.inf if top else 0.0 if bottom else math.nan), math.nan, math.nan
+        return Interval(math.inf if top else 0.0 if bottom else math.nan, math.nan, math.nan)
     mixed = (share @ differing + (1 - share) @ agreeing) / (top * bottom)
     reach = math.exp(Z95 * math.sqrt((share @ agreeing / top**2 + mixed + (1 - share) @ differing / bottom**2) / 2))
-    return top / bottom, top / bottom / reach, top / bottom * reach
+    return Interval(top / bottom, top / bottom / reach, top / bottom * reach)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from ..data.endpoints import Measured
 from .margins import RiskSets
 
 Z95 = 1.959963984540054
-Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,8 @@ def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> 
 
     from scipy.optimize import minimize
 
-    loss = endpoint_loss(endpoint)
+    times = None if endpoint.events is None else RiskSets(endpoint.values, endpoint.events)
+    loss = times.loss if times else partial(logistic_loss, endpoint.values)
     scale = 1 / np.sqrt(sizes)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -48,16 +49,10 @@ def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> 
     return GroupedFit(basis[0] @ found.x[len(sizes) :], 2 * float(found.fun))
 
 
-def endpoint_loss(endpoint: Measured) -> Loss:
-    """From a linear predictor to minus the log-likelihood and its derivative, for a binary or a time."""
-    if endpoint.events is not None:
-        return RiskSets(endpoint.values, endpoint.events).loss
-
-    def logistic(predictor: np.ndarray) -> tuple[float, np.ndarray]:
-        normaliser = np.logaddexp(0, predictor)
-        return float(normaliser.sum() - endpoint.values @ predictor), np.exp(predictor - normaliser) - endpoint.values
-
-    return logistic
+def logistic_loss(outcomes: np.ndarray, predictor: np.ndarray) -> tuple[float, np.ndarray]:
+    """Minus the log-likelihood, and its derivative in each row's predictor."""
+    normaliser = np.logaddexp(0, predictor)
+    return float(normaliser.sum() - outcomes @ predictor), np.exp(predictor - normaliser) - outcomes
 
 
 def _orthonormal(columns: np.ndarray, within: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -14,8 +14,9 @@ from ..data.patients import Patients
 from . import margins
 from .copula import CopulaFit, fit_copula, read_times, tau_interval
 from .copula_margins import EFFECTS
-from .individual import Interval, information_gain, odds_ratio, r2_information
+from .individual import shared_information
 from .regression import grouped_fit
+from .scales import Interval
 from .unit_covariances import are_small, unit_covariances
 
 _MODELS = {
@@ -31,8 +32,6 @@ class StageOne:
     """Those of the units that have estimates."""
     units: np.ndarray
     """Places in `patients.units.names`, ascending."""
-    sizes: np.ndarray
-    """Patients in each unit's control and treated arms."""
     effects: np.ndarray
     """On the surrogate, then the true endpoint: differences, log odds ratios of benefit, or log hazard ratios."""
     covariances: np.ndarray
@@ -67,12 +66,10 @@ def stage_one(patients: Patients, *, copula: str | None = "best") -> StageOne:
 
     fit, copulas, notes = None, None, []
     if all(item.events is not None for item in endpoints):
-        fit, copulas, tau, notes = _compare_copulas(patients, offsets, bounds, copula)
+        fit, copulas, tau, notes = compare_copulas(patients, offsets, bounds, copula)
         individual = {"kendall_tau": tau}
     else:
-        individual = {"r2_information": r2_information(*information_gain(patients, groups), 2 * len(units))}
-        if all(item.kind == "binary" for item in endpoints):
-            individual["odds_ratio"] = odds_ratio(patients, groups)
+        individual = shared_information(patients, groups)
 
     small = are_small(patients, bounds)
     joint = fit if copula else None
@@ -96,11 +93,10 @@ def stage_one(patients: Patients, *, copula: str | None = "best") -> StageOne:
     return StageOne(
         patients=patients,
         units=units,
-        sizes=np.bincount(groups).reshape(-1, 2),
         effects=effects,
         covariances=covariances,
         left_out=left_out,
-        individual=pd.DataFrame(individual, index=["estimate", "lower", "upper"]).T,
+        individual=pd.DataFrame(individual, index=Interval._fields).T,
         copulas=copulas,
         loglik=float(copulas["loglik"][joint.name]) if joint and copulas is not None else None,
         method=method,
@@ -146,8 +142,8 @@ def _informative(patients: Patients) -> tuple[Patients, dict[str, tuple[int, ...
     return patients, left_out
 
 
-def _compare_copulas(
-    patients: Patients, offsets: np.ndarray, bounds: np.ndarray, copula: str | None
+def compare_copulas(
+    patients: Patients, offsets: np.ndarray, bounds: np.ndarray, copula: str | None = None
 ) -> tuple[CopulaFit, pd.DataFrame, Interval, list[str]]:
     times, jacobian = read_times(patients, offsets, bounds)
     fits = {name: fit_copula(name, times) for name in COPULAS}
@@ -178,7 +174,7 @@ def _compare_copulas(
             f"Both events fall at the same time in {count(equal, 'patient')}. Where one endpoint includes the other, "
             "as progression-free survival includes death, part of their association is there by definition."
         )
-    return fit, table, (fit.tau, lower, upper), notes
+    return fit, table, Interval(fit.tau, lower, upper), notes
 
 
 def _sparse_notes(endpoints: tuple[Measured, Measured], groups: np.ndarray, small: np.ndarray) -> list[str]:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..simulate.causal import potential_outcomes
 from ..simulate.endpoints import endpoint_trials
 
 __all__ = ["binary_trials", "one_trial", "response_trials", "survival_trials"]
@@ -39,9 +40,8 @@ def binary_trials() -> pd.DataFrame:
 def one_trial() -> pd.DataFrame:
     """An early marker and a measured outcome in one simulated trial.
 
-    There are 400 patients, and the true effects are 0.4 on both endpoints.
+    There are 600 patients. The true PE is 1, RE is 0.8, and the adjusted association is 0.8.
     """
-    frame = endpoint_trials(
-        surrogate="continuous", true="continuous", trials=1, patients=400, heterogeneity=0, copula="plackett"
-    )
-    return frame.drop(columns="trial").rename(columns={"surrogate": "marker", "true": "outcome"})
+    frame = potential_outcomes(patients=600, seed=1)
+    frame.attrs["truth"] = {"pe": 1.0, "re": 0.8, "adjusted_association": 0.8}
+    return frame

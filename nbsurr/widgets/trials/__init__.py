@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from .hypothetical import HypotheticalSettings
+
+__all__ = ["HypotheticalSettings"]
