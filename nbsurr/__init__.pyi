@@ -27,6 +27,7 @@ from .discovery.analysis import biomarkers as biomarkers
 from .discovery.effects import causal_effects as causal_effects
 from .discovery.graph import learn_graph as learn_graph
 from .discovery.ranking import rank_biomarkers as rank_biomarkers
+from .discovery.ranking_result import compare_rankings as compare_rankings
 from .reports.runner import report as report
 from .trials.multi import multi_trial as multi_trial
 from .trials.published import trial_level as trial_level

@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""Views of the causal ranking of biomarkers."""
+
+from .viewer import CPDAGViewer
+
+__all__ = ["CPDAGViewer"]

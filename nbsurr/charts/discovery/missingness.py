@@ -1,0 +1,62 @@
+"""The missingness graph."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from ...data.cohort import Cohort
+from ...discovery.graph import CohortResult
+from ...discovery.ranking_result import Ranking
+from ..drawing import Data, Drawing, chart, rows
+from ..style import BLUE, ORANGE
+from .marks import LABEL_WIDTH, curve, pixels
+
+_MOST_EDGES, _ROW, _WIDTH = 40, 19, 180
+_SIGNS = ("missing more often where it is high", "where it is low")
+
+
+@chart
+def missingness_graph(result: Cohort | CohortResult | Ranking) -> Drawing:
+    """An arrow from each observed variable to each column whose gaps it predicts."""
+    every = (result if isinstance(result, Cohort) else result.cohort).missingness_graph()
+    table = every.head(_MOST_EDGES)
+    if table.empty:
+        nothing = "No observed variable is found to predict which values are missing."
+        return Drawing(_empty_layout, {"words": rows(text=nothing)}, nothing)
+    (left, predictors), (right, columns) = (pd.factorize(table[side]) for side in ("predictor", "missing"))
+    arrows = rows(
+        x=0,
+        y=30 + _ROW * left,
+        shape=[curve(complex(_WIDTH, _ROW * drop), 0, 0, True) for drop in right - left],
+        sign=[_SIGNS[value < 0] for value in table["correlation"].tolist()],
+    )
+    words = []
+    for x, align, heading, names in (
+        (-6, "right", "Observed", predictors),
+        (_WIDTH + 6, "left", "Is missing", columns),
+    ):
+        words += rows(x=x, y=8, text=heading, align=align, weight="bold")
+        words += rows(x=x, y=[30 + _ROW * row for row in range(len(names))], text=names, align=align, weight="normal")
+    title = "Missingness graph" + f": the {len(table)} clearest of {len(every):,} edges" * (len(every) > len(table))
+    listed = "; ".join(f"{row.predictor} predicts gaps in {row.missing}" for row in table.head(3).itertuples())
+    return Drawing(_layout, {"arrows": arrows, "words": words}, f"{title}. {listed}.", {"title": title})
+
+
+def _empty_layout(words: Data) -> Any:
+    return alt.Chart(words).mark_text(aria=False).encode(text="text:N").properties(width=420, height=30)
+
+
+def _layout(arrows: Data, words: Data, title: str) -> Any:
+    sign = alt.Stroke("sign:N", title=None).scale(domain=_SIGNS, range=[BLUE, ORANGE])
+    style: dict[str, Any] = {"align": alt.ExprRef("datum.align"), "fontWeight": alt.ExprRef("datum.weight")}
+    return alt.layer(
+        alt.Chart(arrows)
+        .mark_point(size=4, opacity=0.8, strokeWidth=1.3, aria=False)
+        .encode(
+            **pixels(),
+            shape=alt.Shape("shape:N").scale(None),
+            stroke=sign.legend(orient="top", symbolType="stroke", symbolSize=300),
+        ),
+        alt.Chart(words).mark_text(**style, limit=LABEL_WIDTH, aria=False).encode(**pixels(), text="text:N"),
+    ).properties(width=1, height=1, title=alt.Title(title, frame="bounds"))

@@ -1,0 +1,142 @@
+"""A graph with names and edge frequencies: what viewers draw, and what is exported."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import shortest_path
+
+from ..core.errors import InputError, check_number, quoted, suggestion
+from ..data.cohort import Cohort
+from . import exports
+from .orientation import on_cycle, pairs
+
+THRESHOLD = 0.2
+"""The paper draws the edges found in at least this share of the subsamples."""
+
+
+def edge_counts(graph: np.ndarray) -> csr_array:
+    """A graph as counts that add up: arrows from a to b at [a, b], and undirected edges at [a, nodes + b], a < b."""
+    a, b = pairs(graph)
+    undirected = graph[b, a]
+    once = ~undirected | (a < b)
+    places = (a[once].astype(np.int32), (b + len(graph) * undirected)[once].astype(np.int32))
+    return csr_array((np.ones(once.sum(), np.int32), places), shape=(len(graph), 2 * len(graph)))
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    nodes: pd.DataFrame
+    """Indexed by name, with the outcome last: marker, visit, and tier, the place in time."""
+    links: pd.DataFrame
+    """As `edges` gives them, but with the ends as node numbers."""
+    graphs: int
+    """How many graphs it summarises."""
+
+    @classmethod
+    def of(cls, cohort: Cohort, counts: csr_array, graphs: int = 1) -> "Network":
+        """An edge gets an arrow if it had that arrow more often than the opposite one, and than none."""
+        size, tiers = len(cohort.nodes), cohort.tiers
+        found = counts.tocoo()
+        source, target = found.row.astype(np.int64), found.col % size
+        keys, edge = np.unique(np.minimum(source, target) * size + np.maximum(source, target), return_inverse=True)
+        states = np.zeros((3, len(keys)))
+        states[np.where(found.col >= size, 2, source > target), edge] = found.data
+        up, down, neither = states
+        low, high = np.divmod(keys, size)
+        directed = (np.maximum(up, down) > neither) & (up != down)
+        a, b = np.where(down > up, high, low), np.where(down > up, low, high)
+        if graphs > 1:
+            directed &= ~_closes_cycle(a, b, np.where(directed, states.sum(axis=0), 0), size)
+        a, b = np.where(directed, a, low), np.where(directed, b, high)
+        links = pd.DataFrame(
+            {
+                "source": a,
+                "target": b,
+                "directed": directed,
+                "frequency": states.sum(axis=0) / graphs,
+                "back_in_time": tiers[a] > tiers[b],
+            }
+        )
+        nodes = cohort.describe_nodes(np.arange(size)).assign(tier=tiers).rename_axis("node")
+        return cls(nodes, links.sort_values("frequency", ascending=False, kind="stable", ignore_index=True), graphs)
+
+    def place(self, node: str) -> int:
+        if node not in self.nodes.index:
+            known = self.nodes.index
+            raise InputError(f"There is no node {node!r}.{suggestion(node, known)} They are {quoted(known)}.", "focus")
+        return int(self.nodes.index.get_indexer(pd.Index([node]))[0])
+
+    def edges(self, threshold: float = THRESHOLD) -> pd.DataFrame:
+        """The edges found in at least this share of the graphs, the most frequent first."""
+        kept = self.links[self.links["frequency"] >= check_number("threshold", threshold, 0, 1)]
+        return kept.assign(source=self.nodes.index[kept["source"]], target=self.nodes.index[kept["target"]])
+
+    def excerpt(self, nodes: np.ndarray, threshold: float, most: int) -> "Network":
+        """The marked nodes, which include the outcome, with up to `most` of the edges among them."""
+        links, number = self.links, np.cumsum(nodes) - 1
+        links = links[nodes[links["source"]] & nodes[links["target"]] & (links["frequency"] >= threshold)]
+        if len(links) > most:
+            links = links.iloc[np.argsort(links["target"].to_numpy() != len(nodes) - 1, kind="stable")[:most]]
+        links = links.assign(source=number[links["source"]], target=number[links["target"]])
+        return Network(self.nodes[nodes], links.reset_index(drop=True), self.graphs)
+
+    def on_paths(self, thresholds: Sequence[float]) -> np.ndarray:
+        """For each node and link, at how many thresholds the link is on the node's possibly directed paths to the outcome."""
+        size = len(self.nodes)
+        levels = np.zeros((size, len(self.links)), np.uint8)
+        a, b, directed, frequency = (self.links[name].to_numpy() for name in self.links.columns[:4])
+        for threshold in thresholds:
+            shown = np.flatnonzero(frequency >= threshold)
+            levels[:, shown] += _on_paths(a[shown], b[shown], directed[shown], size)
+        return levels
+
+    def to_csv(self, threshold: float = THRESHOLD) -> str:
+        return exports.csv(self.edges(threshold))
+
+    def to_dot(self, threshold: float = THRESHOLD) -> str:
+        return exports.dot(self.nodes, self.edges(threshold))
+
+    def to_graphml(self, threshold: float = THRESHOLD) -> str:
+        return exports.graphml(self.nodes, self.edges(threshold))
+
+    def files(self, threshold: float = THRESHOLD, most: int = 50_000) -> dict[str, str]:
+        """The text of each export, by file name. Beyond `most` edges, the names say that the rarest are left out."""
+        if len(self.edges(threshold)) > most:
+            part = self.excerpt(np.ones(len(self.nodes), dtype=bool), threshold, most)
+            return {f"top-{most}-{name}": text for name, text in part.files(threshold, most).items()}
+        writers = {"graph.graphml": self.to_graphml, "graph.dot": self.to_dot, "edges.csv": self.to_csv}
+        return {name: write(threshold) for name, write in writers.items()}
+
+
+def _closes_cycle(a: np.ndarray, b: np.ndarray, weight: np.ndarray, size: int) -> np.ndarray:
+    """The arrows that are the rarest of a cycle. Each graph is acyclic, but their majorities need not be."""
+    closing = np.zeros(len(a), dtype=bool)
+    left = np.flatnonzero(weight)
+    left = left[np.argsort(a[left], kind="stable")]
+    while len(left := left[on_cycle(a[left], b[left], size)]):
+        closing[left[weight[left] == weight[left].min()]] = True
+        left = left[~closing[left]]
+    return closing
+
+
+def _on_paths(a: np.ndarray, b: np.ndarray, directed: np.ndarray, size: int) -> np.ndarray:
+    steps = np.zeros((size, size))
+    steps[a, b], steps[b, a] = 1, ~directed
+    steps[-1] = 0
+    reach = np.isfinite(shortest_path(csr_array(steps), unweighted=True))
+    between = reach & reach[:, -1]
+    on = between[:, a] & between[:, b] & (steps[a, b] + steps[b, a] > 0)
+    on &= ~(directed & (b == np.arange(size)[:, None]))
+    links = np.arange(len(a))
+    ends = csr_array((np.ones(2 * len(a), np.int32), (np.r_[a, b], np.r_[links, links])), shape=(size, len(a)))
+    # An undirected branch that leads on only by coming back is on no path.
+    while True:
+        leaves = (ends @ on.T).T == 1
+        leaves[:, -1] = False
+        np.fill_diagonal(leaves, False)
+        if not leaves.any():
+            return on
+        on &= ~(leaves[:, a] | leaves[:, b])

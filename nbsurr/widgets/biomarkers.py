@@ -1,0 +1,63 @@
+"""The explorer of `biomarkers` and `rank_biomarkers`."""
+
+from typing import Any
+
+import ipywidgets
+
+from ..charts import discovery as charts
+from ..discovery.ranking import rerank
+from ..discovery.ranking_result import Ranking
+from .discovery import CPDAGViewer
+from .explorer import ExplorerBase
+from .text import TableView, heading, hint
+from .view import ChartView
+
+_LEADERS, _TABLE_ROWS = 10, 100
+
+
+class Explorer(ExplorerBase):
+    def __init__(self, result: Ranking) -> None:
+        super().__init__(result)
+        self.viewer = CPDAGViewer()
+        self.ranking = ChartView(charts.ranked_biomarkers, top=_LEADERS)
+        self.heatmap = ChartView(charts.biomarker_heatmap)
+        self.alpha = ipywidgets.FloatText(step=0.01, description="Test level", layout={"width": "200px"})
+        self.pcer = ipywidgets.FloatText(step=0.005, description="PCER", layout={"width": "200px"})
+        self.adopt(result)
+        settings = [heading("Rank again"), self.alpha, self.pcer, hint("Click a row to find it in the graph.")]
+        self.arrange(
+            [],
+            {
+                "Ranking and graph": [self.ranking, ipywidgets.VBox(settings), self.viewer],
+                "Visits and effects": [self.heatmap, ChartView(charts.selected_effects)],
+                "Table": [
+                    hint(f"Up to {_TABLE_ROWS} leaders; result.ranked has all. Effects are log odds ratios per SD."),
+                    TableView(lambda shown: shown.ranked.head(_TABLE_ROWS)),
+                ],
+                "Against plain PC": [
+                    hint("Edges in a subsample's graph. A non-chronological one joins two visits, but not forwards."),
+                    TableView(Ranking.edge_counts),
+                    hint("The share of the biomarkers by their number of distinct estimates."),
+                    TableView(Ranking.ambiguity),
+                ],
+                "Missing values": [ChartView(charts.missing_pattern), ChartView(charts.missingness_graph)],
+            },
+        )
+        self.ranking.observe(self.viewer.focus_on_click, "clicked")
+        self.heatmap.observe(self._show_in_graph, "clicked")
+        self.viewer.focus.observe(lambda change: self.ranking.show(self.shown, focus=change.new or None), "value")
+        for control in (self.alpha, self.pcer):
+            control.observe(self._update, "value")
+
+    def adopt(self, result: Ranking) -> None:
+        self._adopting = True
+        self.alpha.value, self.pcer.value = result.arguments["alpha"], result.arguments["pcer"]
+        self._adopting = False
+
+    def _show_in_graph(self, change: Any) -> None:
+        self.tabs.selected_index = 0
+        self.viewer.focus.value = change.new.get("name", "")
+
+    def _update(self, _: Any) -> None:
+        if not self._adopting:
+            self.recompute(lambda: rerank(self.shown, alpha=self.alpha.value, pcer=self.pcer.value))
