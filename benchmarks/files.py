@@ -39,10 +39,14 @@ def main():
         path = Path(folder) / "trial.csv"
         for name, (frame, dialect, style) in cases.items():
             frame.to_csv(path, index=False, **dialect, **style)
-            ours = seconds(partial(ns.read_table, path), 3, time.process_time)
-            theirs = seconds(partial(pd.read_csv, path, **dialect), 3, time.process_time)
-            rows.append([name, path.stat().st_size / 1e6, ours, theirs, ours / theirs])
-    print_table(["A million rows", "MB", "read_table, CPU s", "pandas.read_csv, CPU s", "Ratio"], rows)
+            readers = (partial(ns.read_table, path), partial(pd.read_csv, path, **dialect))
+            row = [name, path.stat().st_size / 1e6]
+            for clock in (time.perf_counter, time.process_time):
+                ours, theirs = (seconds(read, 7, clock) for read in readers)
+                row += [ours, theirs, ours / theirs]
+            rows.append(row)
+    measures = [f"{who}, {clock}" for clock in ("wall", "CPU") for who in ("read_table s", "read_csv s", "Ratio")]
+    print_table([f"A million rows, pandas {pd.__version__}", "MB", *measures], rows)
 
 
 if __name__ == "__main__":

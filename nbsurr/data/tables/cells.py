@@ -6,7 +6,7 @@ A column that is neither stays text, with its odd cells as they were written. It
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...core.errors import InputError
+from .texts import Texts, as_series, commas_as_points, holds, is_tidy, matches, may_be_padded, plain_floats
 
 MISSING = ("", ".", "NA", "na", "Na", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>")
-Texts = pa.Array | pa.ChunkedArray
 
 _SPACES = "[ \u00a0\u202f\u2009'’]"
 _PATTERNS = {
@@ -30,6 +30,8 @@ _ZERO_PADDED = r"^0\d+$"
 _PLACE_NAME = re.compile(r"region|countr|continent|geo", re.IGNORECASE)
 _UNIT_NAME = re.compile(r"site|cent(er|re)|trial|study", re.IGNORECASE)
 _EXACT_INTEGERS = 2**53
+_FIRST_CELLS = 200
+_CELLS_WORTH_THREADS = 100_000
 
 
 def clean_text(text: str) -> str:
@@ -43,12 +45,14 @@ def is_number(text: str) -> bool:
 
 def labels(name: str, cells: Texts) -> Texts:
     """Cleaned text, null where it is missing."""
-    coded = pc.dictionary_encode(cells)
-    coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
-    values = pc.ascii_trim(coded.dictionary, " \t\r\n\0")
-    if not pc.all(pc.string_is_ascii(values), min_count=0).as_py():
-        values = pa.array([clean_text(value) for value in values.to_pylist()], values.type)
-    return pc.if_else(pc.is_in(values, pa.array(missing_marks(name))), None, values).take(coded.indices)
+    if not is_tidy(cells):
+        values = pc.unique(cells).drop_null()
+        cleaned = pa.array([clean_text(value) for value in values.to_pylist()], values.type)
+        cells = cleaned.take(pc.index_in(cells, values))
+    if (pc.min(pc.binary_length(cells)).as_py() or 0) > max(map(len, MISSING)):
+        return cells
+    missing = pc.is_in(cells, pa.array(missing_marks(name)))
+    return pc.if_else(missing, None, cells) if pc.any(missing).as_py() else cells
 
 
 def missing_marks(name: str) -> list[str]:
@@ -58,46 +62,49 @@ def missing_marks(name: str) -> list[str]:
 
 def compact(values: np.ndarray) -> np.ndarray:
     """Floats as integers if all are whole, so that every format gives a column the same type."""
-    exact = values.size and np.abs(values).max() < _EXACT_INTEGERS
-    return values.astype(np.int64) if exact and (values == np.rint(values)).all() else values
+    exact = values.size and _is_whole(values) and max(values.max(), -values.min()) < _EXACT_INTEGERS
+    return values.astype(np.int64) if exact else values
 
 
-def as_series(cells: Texts) -> pd.Series:
-    return pd.Series(pd.array(cells, dtype=pd.StringDtype("pyarrow", np.nan)))
-
-
-@dataclass(eq=False)
 class _Column:
     """A column of text, and which of its distinct values are numbers under each decimal mark."""
 
-    name: str
-    cells: Texts
-    floats: np.ndarray | None = None
-    """Set where every cell is a plain number with a decimal point."""
-
-    def __post_init__(self) -> None:
-        self.floats = _plain_floats(self.cells)
+    def __init__(self, name: str, cells: Texts) -> None:
+        self.name, self.cells = name, cells
+        self.floats = plain_floats(cells)
+        """Set where every cell is a plain number."""
+        first = labels(name, cells[:_FIRST_CELLS])
+        self._survey(first)
+        if self.mark == "," and not holds(cells, "."):
+            self.floats = plain_floats(commas_as_points(cells))
+            if self.floats is not None:
+                self.doubtful = []
+                return
         if self.floats is None:
-            self.cells = labels(self.name, self.cells)
-            self.floats = _plain_floats(self.cells)
-        # A plain column is settled by its first values, unless all of those could be thousands.
-        self._survey(self.cells if self.floats is None else self.cells[:200])
-        if self.floats is not None and not self.mark and not _is_whole(self.floats):
+            self.cells = labels(name, cells)
+            self.floats = plain_floats(self.cells)
+        # The first cells settle a column of labels, and one of plain numbers unless all of those could be thousands.
+        if self.floats is None:
+            settled = len(self.values) > 0 and not (self.fits["."] | self.fits[","]).any()
+        else:
+            settled = self.mark == "." or not holds(self.cells, ".")
+        if not settled and len(cells) > _FIRST_CELLS:
             self._survey(self.cells)
+        self.numeric |= self.floats is not None
 
     def _survey(self, cells: Texts) -> None:
         self.values = pc.unique(cells).drop_null()
         self.signed = pc.replace_substring(self.values, "−", "-")
-        self.fits = {mark: _matches(self.signed, pattern) for mark, pattern in _PATTERNS.items()}
+        self.fits = {mark: matches(self.signed, pattern) for mark, pattern in _PATTERNS.items()}
         point, comma = self.fits["."], self.fits[","]
         self.numeric = self.floats is not None or 2 * (point | comma).sum() >= len(self.values) > 0
         votes = {".": (point & ~comma).sum(), ",": (comma & ~point).sum()}
         self.mark = max(votes, key=votes.__getitem__) if self.numeric and any(votes.values()) else None
-        self.doubtful = self.values.filter(point & comma & _matches(self.values, "[.,]")) if self.numeric else []
+        self.doubtful = self.values.filter(point & comma & matches(self.values, "[.,]")) if self.numeric else []
 
     def shows_its_mark(self) -> bool:
         """Whether the mark itself is in a value; an identifier such as 101.002.003 says nothing of decimals."""
-        return self.mark is not None and bool((self.fits[self.mark] & _matches(self.values, f"[{self.mark}]")).any())
+        return self.mark is not None and bool((self.fits[self.mark] & matches(self.values, f"[{self.mark}]")).any())
 
     def read(self, mark: str | None) -> pd.Series:
         """With no `mark`, values such as 1,234 stay text."""
@@ -105,14 +112,14 @@ class _Column:
             return as_series(self.cells) if len(self.values) else pd.Series(np.full(len(self.cells), np.nan))
         cells, floats = self.cells, self.floats
         if floats is None or (mark == "," and len(self.doubtful)):
-            readable = self.fits[mark] if mark else self.fits["."] & ~_matches(self.values, ",")
+            readable = self.fits[mark] if mark else self.fits["."] & ~matches(self.values, ",")
             plain = pc.replace_substring_regex(self.signed, f"{_SPACES}|[{'.' if mark == ',' else ','}]", "")
             plain = pc.if_else(readable, pc.replace_substring(plain, ",", "."), self.values)
             cells = plain.take(pc.index_in(cells, self.values))
-            floats = _plain_floats(cells)
+            floats = plain_floats(cells)
         if floats is None or _are_identifiers(self.name, cells, floats):
             return as_series(cells)
-        return pd.Series(compact(floats))
+        return pd.Series(np.require(compact(floats), requirements="W"), copy=False)
 
 
 def typed_columns(
@@ -123,10 +130,15 @@ def typed_columns(
     Whether 1,234 and 1.234 are thousands is settled by the column's other values, or else by `decimal`, or else
     by the other columns.
     """
-    surveyed = [_Column(name, cells) for name, cells in zip(names, columns, strict=True)]
+    with ThreadPoolExecutor(pa.cpu_count() if len(columns[0]) > _CELLS_WORTH_THREADS else 1) as pool:
+        surveyed = list(pool.map(_Column, names, columns))
+        return list(pool.map(_Column.read, surveyed, _marks(surveyed, decimal, separator)))
+
+
+def _marks(surveyed: Sequence[_Column], decimal: str | None, separator: str | None) -> list[str | None]:
     shown = {column.mark for column in surveyed if column.shows_its_mark()}
     usual = next(iter(shown)) if len(shown) == 1 else None
-    typed = []
+    marks = []
     for column in surveyed:
         mark = column.mark or decimal or usual
         dotted = [] if decimal or column.mark else [text for text in map(str, column.doubtful) if "." in text]
@@ -138,33 +150,18 @@ def typed_columns(
                 "the point marks decimals or thousands. Give the decimal mark, as decimal='.' or decimal=','.",
                 "decimal",
             )
-        typed.append(column.read(mark))
-    return typed
-
-
-def _matches(values: Texts, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
-
-
-def _plain_floats(cells: Texts) -> np.ndarray | None:
-    try:
-        # Arrow goes on past a bad cell, so a column of labels is turned away on its first few.
-        pc.cast(cells[:50], pa.float64())
-        return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
+        marks.append(mark)
+    return marks
 
 
 def _is_whole(floats: np.ndarray) -> bool:
-    return bool(((floats == np.rint(floats)) | np.isnan(floats)).all())
+    return all((part == np.rint(part)).all() for part in (floats[:_FIRST_CELLS], floats))
 
 
 def _are_identifiers(name: str, cells: Texts, floats: np.ndarray) -> bool:
     """Whether reading the cells as numbers could merge two labels: 007 and 7, or sites 1.1 and 1.10."""
-    if not _is_whole(floats):
+    if holds(cells[:_FIRST_CELLS], ".", ",") or holds(cells, ".", ",", "e", "E"):
         return bool(_UNIT_NAME.search(name)) and pc.count_distinct(cells).as_py() > pd.Series(floats).nunique()
-    if pc.max(pc.binary_length(cells)).as_py() in (None, 1):
-        return False
-    if (np.abs(floats) >= _EXACT_INTEGERS).any():
+    if _EXACT_INTEGERS <= np.fmax.reduce(floats) < np.inf:
         return True
-    return bool(_matches(pc.unique(cells.filter(pc.starts_with(cells, "0"))), _ZERO_PADDED).any())
+    return may_be_padded(cells) and bool(matches(pc.unique(cells).drop_null(), _ZERO_PADDED).any())

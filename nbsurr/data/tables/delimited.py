@@ -11,50 +11,55 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from .cells import Texts, missing_marks, typed_columns
+from .cells import missing_marks, typed_columns
 from .layout import HEAD_ROWS, assemble, count_footnotes, find_header, skipped_notes
-from .source import File, decode
+from .source import MAX_CELLS, File, as_utf8
+from .texts import Texts, holds, is_tidy
 
 _SEPARATORS = "\t;,|"
-_HEAD_CHARACTERS = 2_000_000
-_BLOCK_BYTES = 1 << 22
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*\n', re.IGNORECASE)
+_HEAD_BYTES, _TAIL_BYTES = 2_000_000, 20_000
+_BLOCK_BYTES = 1 << 20
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
 def read_delimited(file: File, decimal: str | None) -> pd.DataFrame:
-    text = decode(file.unpacked())
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\0", 0, 2000) > len(text[:2000]) / 10 or text.startswith(("PK\x03", "%PDF")):
+    content = as_utf8(file.unpacked())
+    if content.count(0, 0, 2000) > len(content[:2000]) / 10 or content.startswith((b"PK\x03", b"%PDF")):
         raise file.refusal(
             "is not a text table. Give it the ending of its format, such as .xlsx, or save it as CSV in UTF-8."
         )
-    declared = _SEPARATOR_LINE.match(text)
+    lines = _first_lines(content)
+    declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     if declared:
-        text = "\n" + text[declared.end() :]
-    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS]), HEAD_ROWS))
+        content, lines = b"\n" + content[len(lines[0].encode()) :], ["\n", *lines[1:]]
     separator = declared[1] if declared else _find_separator(file, lines)
     if any(f'{separator} "' in line for line in lines):
         # Arrow takes a quote as such only straight after the separator.
-        text = text.replace(f'{separator} "', f'{separator}"')
-        lines = [line.replace(f'{separator} "', f'{separator}"') for line in lines]
+        content = content.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+        lines = _first_lines(content)
 
     reader = csv.reader(lines, delimiter=separator)
     head, ends = zip(*((row, reader.line_num) for row in reader), strict=True)
     header, start = find_header(file, head)
     names = _fit_header(head[header], head[start:])
-    file.check_shape(text.count("\n"), len(names))
+    # Each cell takes at least a byte, so a smaller file need not be counted.
+    file.check_shape(max(map(content.count, b"\r\n")) if len(content) > MAX_CELLS else 0, len(names))
 
-    tail = text[-20_000:].split("\n")[1:]
-    tail = tail[len(tail) - count_footnotes([_split(line, separator) for line in tail]) :]
-    end = len(text) - sum(len(line) + 1 for line in tail)
-    body = text[sum(map(len, lines[: ends[start - 1]])) : end].encode()
-    if not body.strip():
+    begin = len("".join(lines[: ends[start - 1]]).encode())
+    cut = max(len(content) - _TAIL_BYTES, begin)
+    last = content[cut:].splitlines(keepends=True)[cut > begin :]
+    tail = [_split(line.decode(), separator) for line in last]
+    kept = len(tail) - count_footnotes(tail)
+    body = memoryview(content)[begin : len(content) - sum(map(len, last[kept:]))]
+    if not body:
         raise file.refusal("has column names but no rows of data.")
-    del text
-    columns = _parse(file, body, separator, names, first_line=ends[start - 1] + 1)
-    notes = skipped_notes(head, header, start, [_split(line, separator) for line in tail])
+    columns = _parse(file, body, b'"' in content, separator, names, first_line=ends[start - 1] + 1)
+    notes = skipped_notes(head, header, start, tail[kept:])
     return assemble(file, names, typed_columns(names, columns, decimal, separator), notes)
+
+
+def _first_lines(content: bytes) -> list[str]:
+    return list(islice(io.TextIOWrapper(io.BytesIO(content[:_HEAD_BYTES]), "utf-8", "ignore", newline=""), HEAD_ROWS))
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -88,7 +93,9 @@ def _fit_header(names: list[str], rows: tuple[list[str], ...]) -> list[str]:
     return names if "".join(surplus).strip() else [*names, *[""] * width][:width]
 
 
-def _parse(file: File, body: bytes, separator: str, names: list[str], first_line: int) -> list[Texts]:
+def _parse(
+    file: File, body: memoryview, quoted: bool, separator: str, names: list[str], first_line: int
+) -> list[Texts]:
     width, ragged = len(names), []
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
@@ -98,11 +105,10 @@ def _parse(file: File, body: bytes, separator: str, names: list[str], first_line
         return "error"
 
     keys = [str(place) for place in range(width)]
-    quoted = b'"' in body
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=len(body) > _BLOCK_BYTES, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, invalid_row_handler=skip_if_blank),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(keys, pa.large_string()),
@@ -114,12 +120,12 @@ def _parse(file: File, body: bytes, separator: str, names: list[str], first_line
     except pa.ArrowInvalid:
         if not ragged:
             raise
-        row = ragged[0]
-        place = (b"\n" + body + b"\n").find(b"\n" + row.text.encode() + b"\n")
-        line = first_line + body.count(b"\n", 0, place if place >= 0 else None)
+        row, text = ragged[0], re.sub("\r\n?", "\n", str(body, "utf-8"))
+        place = f"\n{text}\n".find(f"\n{row.text}\n")
+        line = first_line + text.count("\n", 0, place if place >= 0 else len(text.rstrip()))
         if row.actual_columns > width:
             cause = f"Put quotes around any value that holds {separator!r}, and give every column a name."
-        elif body.rstrip().endswith(row.text.rstrip().encode()):
+        elif text.rstrip().endswith(row.text.rstrip().replace("\r\n", "\n")):
             cause = "The file seems cut short, or has a quote that is never closed. Export or copy it again."
         else:
             cause = "Complete that line or delete it."
@@ -133,10 +139,10 @@ def _parse(file: File, body: bytes, separator: str, names: list[str], first_line
 
 def _refuse_swallowed_rows(file: File, table: pa.Table, separator: str) -> None:
     """A stray quote makes one value of all the lines up to the next quote, and those patients would be lost."""
-    field = f"[^\\n{separator}]*"
-    whole_row = f"\\n({field}[{separator}]){{{min(table.num_columns - 1, 100)},}}"
+    field = f"[^\\r\\n{separator}]*"
+    whole_row = f"[\\r\\n]({field}[{separator}]){{{min(table.num_columns - 1, 100)},}}"
     for place, column in enumerate(table.columns, 1):
-        if any(b"\n" in memoryview(chunk.buffers()[2] or b"").tobytes() for chunk in column.chunks):
+        if holds(column, "\n", "\r"):
             row = pc.index(pc.match_substring_regex(column, whole_row), True).as_py()
             if row >= 0:
                 raise file.refusal(
@@ -146,6 +152,8 @@ def _refuse_swallowed_rows(file: File, table: pa.Table, separator: str) -> None:
 
 
 def _without_empty_rows(table: pa.Table) -> pa.Table:
+    if any(not column.null_count and is_tidy(column) for column in table.columns):
+        return table
     filled = None
     for column in table.columns:
         present = pc.fill_null(pc.not_equal(pc.ascii_trim_whitespace(column), ""), False)

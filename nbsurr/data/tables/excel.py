@@ -12,9 +12,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTyp
 
 from ...core.errors import InputError, quoted, suggestion
 from ..columns import fold, label
-from .cells import as_series, compact, is_number, typed_columns
+from .cells import compact, is_number, typed_columns
 from .layout import HEAD_ROWS, assemble, count_footnotes, find_header, skipped_notes
 from .source import File
+from .texts import as_series
 
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -120,4 +121,6 @@ def _with_numbers(column: pd.Series, cells: tuple[Any, ...]) -> pd.Series:
         return column
     if pd.api.types.is_numeric_dtype(column):
         return pd.Series(compact(np.where(np.isnan(stored), column, stored)))
-    return column.fillna(as_series(pa.array([None if np.isnan(value) else label(value) for value in stored])))
+    return column.fillna(
+        as_series(pa.array([None if np.isnan(value) else label(value) for value in stored], pa.large_string()))
+    )

@@ -81,8 +81,10 @@ class File:
         return self.content
 
 
-def decode(content: bytes) -> str:
-    """Text as its byte-order mark says, or else UTF-8, or else Windows text."""
+def as_utf8(content: bytes) -> bytes:
+    """Text that is encoded as its byte-order mark says, or else in UTF-8, or else as Windows text."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    # Plain ASCII needs no second copy.
+    return content if text.isascii() and len(text) == len(content) else text.encode()

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from ...core.errors import quoted, suggestion
 from ..columns import fold, label
-from .cells import as_series, compact, labels
+from .cells import compact, labels
 from .layout import assemble
-from .source import File, decode
+from .source import File, as_utf8
+from .texts import as_series
 
 READSTAT_FORMATS = {".xpt": "xport", ".sas7bdat": "sas7bdat", ".sav": "sav", ".zsav": "sav", ".dta": "dta"}
 
@@ -42,7 +43,7 @@ def read_statistical(file: File) -> pd.DataFrame:
         column, meanings = frame[name], meta.variable_value_labels.get(name, {})
         if transport and pd.api.types.infer_dtype(column) == "string":
             odd = [text for text in column.dropna().unique() if not text.isascii()]
-            decoded = decode("\0".join(odd).encode("latin1")).split("\0") if odd else []
+            decoded = as_utf8("\0".join(odd).encode("latin1")).decode().split("\0") if odd else []
             frame[name] = column.replace(dict(zip(odd, decoded, strict=True)))
         # The labels of a few codes say what the codes cannot, such as that 1 is placebo. A scale keeps its numbers.
         codes = column.dropna().unique() if meanings else []
