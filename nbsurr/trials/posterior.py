@@ -1,7 +1,7 @@
 """Weighted values of D that carry its uncertainty into a prediction.
 
-The weight is the restricted likelihood times a weak prior: half-Cauchy on each standard deviation, at the scale of
-the estimates' own spread, and uniform on the angles of the correlation matrix. A fixed low-discrepancy sequence
+The weight is the restricted likelihood times a weak prior: half-Cauchy on each standard deviation, at three times
+the estimates' own spread, and uniform on each partial correlation. A fixed low-discrepancy sequence
 takes the place of random numbers, so the result needs no seed.
 """
 
@@ -17,7 +17,7 @@ from .reml_kernels import pool_each
 
 _POINTS = {3: 768, 6: 3072}  # by the number of parameters
 _MOST_ROUNDS = 12
-_PRIOR_SCALE = 1.5
+_PRIOR_SCALE = 3.0
 _NEGLIGIBLE = 1e-3  # of the mean weight
 
 Proposal = tuple[np.ndarray, np.ndarray]
@@ -87,12 +87,12 @@ def _log_logistic(points: np.ndarray) -> np.ndarray:
 def _between(cube: np.ndarray, k: int) -> np.ndarray:
     """The covariance matrices that points of the unit cube stand for. The prior is uniform on that cube."""
     factors = np.zeros((len(cube), k, k))
-    angles = iter(math.pi * cube[:, k:].T)
+    correlations = iter(2 * cube[:, k:].T - 1)
     for row in range(k):
         length = _PRIOR_SCALE * np.tan(math.pi / 2 * np.minimum(cube[:, row], 1 - 1e-4))
         for column in range(row):
-            angle = next(angles)
-            factors[:, row, column], length = length * np.cos(angle), length * np.sin(angle)
+            partial = next(correlations)
+            factors[:, row, column], length = length * partial, length * np.sqrt(1 - partial**2)
         factors[:, row, row] = length
     return factors @ factors.transpose(0, 2, 1)
 
