@@ -1,5 +1,5 @@
 """A function for each chart. Each takes a result and returns an Altair chart."""
 
-from .causal import *
-from .discovery import *
-from .trials import *
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -94,6 +94,11 @@ def notebook_output(spec: Mapping[str, Any]) -> dict[str, Any]:
     return {VEGALITE_MIME: {**spec, **offline}, "text/plain": spec.get("description", "A chart")}
 
 
+def show_altair_offline() -> None:
+    """Have every Altair chart of this process, a user's own too, display as a plain specification."""
+    alt.renderers.enable("mimetype")
+
+
 @cache
 def _shown_offline(chart_class: type) -> type:
     """The same class, displayed without Altair's default renderer, which loads scripts from the internet."""

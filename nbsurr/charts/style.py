@@ -10,6 +10,7 @@ INK = "currentColor"  # the page's own text colour
 
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12}
 CONFIG: dict[str, Any] = {
+    "aria": False,  # each chart has one description, which says more than a label on every mark
     "background": "transparent",
     "font": "system-ui, Arial, sans-serif",
     "view": {"stroke": None},

@@ -21,6 +21,12 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:,.{max(digits - whole_digits + 1, 0)}f}"
 
 
+def interval(estimate: float, lower: float, upper: float) -> str:
+    """'0.81 (0.65 to 0.90)' for a correlation or an R2, or the limits alone if there is no estimate."""
+    limits = f"{lower:z.2f} to {upper:z.2f}"
+    return f"anywhere from {limits}" if math.isnan(estimate) else f"{estimate:z.2f} ({limits})"
+
+
 def percent(share: float) -> str:
     """A whole percentage that never rounds to certainty."""
     if math.isnan(share):

@@ -29,9 +29,14 @@ def describe(result: Ranking) -> Findings:
             f"{NO_CAUSE}: the biomarkers are so tightly linked that the search reached its limit of work, at depth "
             f"{result.runs.depth.min()}, before it could tell their effects apart."
         )
-        advice = "A shared cause that was not measured, such as a batch, does this. Add it as a covariate, or use fewer markers."
+        advice = "An unmeasured shared cause, such as a batch, does this. Add it as a covariate, or use fewer markers."
         return Findings(question, answer, (advice, "The order of the table is little more than that of correlation."))
-    return Findings(question, _answer(result), (*_leaders(result), *_error_control(result), CAVEAT))
+    leader, frequency = result.table.index[0], result.table["frequency"].iloc[0]
+    figures = {
+        "Selected": f"{len(result.selected):,} of {len(result.table):,}",
+        "Leader, and its frequency": f"{leader} ({percent(frequency)})" if frequency else "none",
+    }
+    return Findings(question, _answer(result), (*_leaders(result), *_error_control(result), CAVEAT), figures)
 
 
 def _answer(result: Ranking) -> str:

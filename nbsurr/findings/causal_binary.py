@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..causal.binary_region import MONOTONICITY
 from ..causal.binary_result import CausalBinary
-from ..core.formats import percent
+from ..core.formats import number, percent
 from .findings import Findings
 from .sweeps import caveats, question
 
@@ -16,7 +16,14 @@ _VERBS = {-1: "worsens", 0: "does not change", 1: "improves"}
 
 def describe(result: CausalBinary) -> Findings:
     scenarios = {name: one for name, one in result.scenarios().items() if isinstance(one, CausalBinary)}
-    return Findings(question(result), _answer(result, scenarios), (*_details(result, scenarios), *caveats(result)))
+    helped = result.describe("r(1,1)")
+    figures = {
+        "True benefit, given surrogate benefit: bounds": _span([helped["lower_bound"], helped["upper_bound"]]),
+        "Its average": percent(helped["mean"]),
+        "Average causal association": number(result.describe("ica")["mean"], 2),
+    }
+    details = (*_details(result, scenarios), *caveats(result))
+    return Findings(question(result), _answer(result, scenarios), details, figures)
 
 
 def _answer(result: CausalBinary, scenarios: dict[str, CausalBinary]) -> str:

@@ -33,4 +33,8 @@ def describe(result: CausalContinuous) -> Findings:
         f"The endpoints themselves correlate at {control:.2f} under control and {treated:.2f} under treatment. These "
         f"figures from {result.rows.used:,} patients are taken as exact, and the endpoints as normal.",
     )
-    return Findings(question(result), answer, (*details, *caveats(result)))
+    figures = {
+        "Average causal association": f"{ica['mean']:.2f}",
+        "In 95% of the worlds": f"{ica['q025']:.2f} to {ica['q975']:.2f}",
+    }
+    return Findings(question(result), answer, (*details, *caveats(result)), figures)

@@ -1,6 +1,7 @@
 """The shape of every conclusion."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from html import escape
 
 
@@ -12,6 +13,8 @@ class Findings:
     answer: str
     """One or two sentences that can stand alone."""
     details: tuple[str, ...] = ()
+    figures: Mapping[str, str] = field(default_factory=dict)
+    """A few named figures, by which several results can be compared."""
 
     def __str__(self) -> str:
         return "\n".join([self.question, self.answer, *(f"- {detail}" for detail in self.details)])

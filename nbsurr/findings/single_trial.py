@@ -5,6 +5,7 @@ import math
 from ..core.formats import number
 from ..data.endpoints import Measured
 from ..trials.hypothetical import hypothetical, starts_from_data
+from ..trials.quantities import NAMES
 from ..trials.single_result import SingleTrial
 from .findings import Findings
 
@@ -26,6 +27,10 @@ def describe(result: SingleTrial) -> Findings:
         f"Does the effect of treatment on {early.name} account for its effect on {late.name}?",
         f"{_answer(result)} One trial cannot validate a surrogate: that takes several, with different effects.",
         tuple(filter(None, details)),
+        {
+            f"{NAMES[name]}, with 95% limits": f"{number(value, 2)} ({result.confidence_sets[name][result.interval]})"
+            for name, value in result.ratios.items()
+        },
     )
 
 

@@ -1,3 +1,4 @@
+from .batches import batch as batch
 from .blocks import Block as Block
 from .blocks import answer as answer
 from .blocks import choice as choice
@@ -15,3 +16,6 @@ from .errors import ReportError as ReportError
 from .jobs import Job as Job
 from .jobs import load_analysis as load_analysis
 from .jobs import save_analysis as save_analysis
+from .results import load_results as load_results
+from .sections import new_trial_slider as new_trial_slider
+from .sections import unit_checks as unit_checks

@@ -13,9 +13,10 @@ from ..core.errors import InputError, check_choice
 from ..core.formats import table_html
 from ..core.jsonform import to_json
 from ..core.result import Result
+from ..core.spreadsheet import safe_csv
 from ..findings import Findings, describe
 from .forms import BLOCKS_MIME, PREVIEW, Form, compact, pack_rows
-from .tables import safe_csv, table_form
+from .tables import table_form
 
 Bundle = dict[str, Any]
 

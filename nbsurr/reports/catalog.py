@@ -69,6 +69,17 @@ def load_template(template: str | PathLike[str]) -> Template:
     return Template(path.stem if template in names else path.name, path, source, next(headings, ""), parameters)
 
 
+def describe_template(template: str | PathLike[str]) -> str:
+    """Its name and title, then a line for each parameter."""
+    found = load_template(template)
+    width = max((len(parameter.name) for parameter in found.parameters), default=0)
+    lines = [
+        f"  {one.name:{width}}  {one.help or one.type}" + ("" if one.default is None else f" [{one.word(one.default)}]")
+        for one in found.parameters
+    ]
+    return "\n".join([f"{found.name}: {found.title}", *lines])
+
+
 def copy_template(template: str | PathLike[str], destination: str | PathLike[str]) -> Path:
     """Copy a template to a new file or into a folder, to be edited and run by its path."""
     found = load_template(template)

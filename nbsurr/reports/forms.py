@@ -1,5 +1,6 @@
 """The JSON forms in which blocks travel from a kernel to the page, as notebook outputs."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,6 +15,11 @@ Form = dict[str, Any]
 
 def compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def still_mark(figure: Form) -> str:
+    """What stands in a page for a figure's still picture, until that is painted."""
+    return f"<!--{hashlib.sha256(compact(figure).encode()).hexdigest()}-->"
 
 
 def pack_rows(rows: list[dict[str, Any]]) -> Form:

@@ -8,12 +8,12 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..core.errors import InputError, quoted, suggestion
-from .catalog import load_template, template_names
+from .catalog import FOLDER, load_template, template_names
 from .outputs import write_files
 
 ANALYSIS_FORMAT = {"format": "nbsurr-analysis", "format_version": 1}
 READING_OPTIONS = ("sheet", "decimal")
-PAGE_OPTIONS = ("title", "author", "logo")
+PAGE_OPTIONS = ("title", "subtitle", "author", "logo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,14 @@ class Job:
     title: str | None = None
     author: str | None = None
     logo: str | PathLike[str] | None = None
+    subtitle: str | None = None
+
+    def inputs(self) -> list[Path]:
+        """The files that it reads, which no output may replace."""
+        template = FOLDER / f"{self.template}.ipynb" if self.template in template_names() else self.template
+        return [
+            Path(name).expanduser() for name in (self.data, self.logo, template) if isinstance(name, str | PathLike)
+        ]
 
     def checked(self, *, text: bool = False) -> "Job":
         """The job with its parameters as their declared types. With `text`, their scalars were typed as text."""
@@ -86,15 +94,21 @@ def save_analysis(job: Job, path: str | PathLike[str]) -> None:
 
 def parse_analysis(text: str | bytes, name: str, folder: Path = Path()) -> Job:
     """The job in the contents of the saved analysis `name`."""
+    form = parse_format(text, name, ANALYSIS_FORMAT, "a saved analysis")
+    return job_from_form({key: value for key, value in form.items() if key not in ANALYSIS_FORMAT}, folder)
+
+
+def parse_format(text: str | bytes, name: str, expected: Mapping[str, Any], what: str) -> dict[str, Any]:
+    """The JSON in one of our files, whose format and version are the `expected` ones."""
     try:
         form = json.loads(text)
     except ValueError as error:
-        raise InputError(f"{name} is not a saved analysis: it is not JSON ({error}).") from None
-    if not isinstance(form, dict) or form.pop("format", None) != ANALYSIS_FORMAT["format"]:
-        raise InputError(f'{name} is not a saved analysis: it lacks "format": "{ANALYSIS_FORMAT["format"]}".')
-    if (version := form.pop("format_version", None)) != ANALYSIS_FORMAT["format_version"]:
+        raise InputError(f"{name} is not {what}: it is not JSON ({error}).") from None
+    if not isinstance(form, dict) or form.get("format") != expected["format"]:
+        raise InputError(f'{name} is not {what}: it lacks "format": "{expected["format"]}".')
+    if (version := form.get("format_version")) != expected["format_version"]:
         raise InputError(f"{name} has format version {version!r}, which this nbsurr cannot read. Upgrade nbsurr.")
-    return job_from_form(form, folder)
+    return form
 
 
 def load_analysis(path: str | PathLike[str]) -> Job:

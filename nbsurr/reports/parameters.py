@@ -76,7 +76,8 @@ class Parameter:
 
     def word(self, value: Any) -> str:
         """The inverse of `parse`."""
-        return value if isinstance(value, str) and self.parse(value) == value else json.dumps(value, ensure_ascii=False)
+        plain = isinstance(value, str) and not value.startswith("-") and self.parse(value) == value
+        return value if plain else json.dumps(value, ensure_ascii=False)
 
 
 def read_parameters(source: str) -> tuple[Parameter, ...]:

@@ -1,9 +1,5 @@
 """A table as a page shows it, sorts it and offers it for download."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -11,18 +7,22 @@ import pandas as pd
 from ..core.errors import InputError
 from ..core.formats import UNDEFINED, cell
 from ..core.jsonform import to_json
+from ..core.spreadsheet import NUMBER
 from ..data.columns import natural_key
 from .forms import Form
 
 MAX_ROWS = 2_000
-_NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf\b", re.IGNORECASE)
 
 
 def table_form(frame: pd.DataFrame, digits: int) -> Form:
     if len(frame) > MAX_ROWS:
         raise InputError(f"A table of a report has at most {MAX_ROWS:,} rows, not {len(frame):,}. Show a summary.")
     numbered = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
-    labels = pd.DataFrame(index=frame.index) if numbered else frame.index.to_frame(allow_duplicates=True)
+    labels = (
+        pd.DataFrame(index=frame.index)
+        if numbered
+        else frame.index.to_frame(name=list(range(frame.index.nlevels)) if frame.index.nlevels > 1 else 0)
+    )
     names = [*([] if numbered else frame.index.names), *frame.columns]
     rows = [
         [*map(str, label), *map(_plain, values)]
@@ -65,18 +65,6 @@ def column_layout(table: Form, place: int) -> Form:
 def _sort_key(value: Any) -> tuple[bool, float, Any]:
     """Numbers, and text such as '12%' or '0.4 to 0.6', sort by value and before other text."""
     if isinstance(value, str):
-        start = _NUMBER.match(value.replace("−", "-").replace("∞", "inf"))
+        start = NUMBER.match(value.replace("−", "-").replace("∞", "inf"))
         return start is None, float(start[0].replace(",", "")) if start else 0, natural_key(value)
     return (True, 0, natural_key(cell(value))) if isinstance(value, bool) else (False, value, ())
-
-
-def safe_csv(rows: Iterable[Iterable[Any]]) -> str:
-    """CSV in which a spreadsheet takes no text for a formula. The byte order mark tells Excel that it is UTF-8."""
-    out = io.StringIO()
-    csv.writer(out).writerows([_defused(value) for value in row] for row in rows)
-    return "\ufeff" + out.getvalue()
-
-
-def _defused(value: Any) -> Any:
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula and not _NUMBER.fullmatch(value) else value

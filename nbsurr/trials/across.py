@@ -15,6 +15,7 @@ from ..core.result import Result
 from ..data.columns import fold
 from .prediction import Prediction, Threshold, check_effect, check_level, check_se, crossings, new_effect
 from .profile import correlation_profile, cutoff
+from .quantities import NAMES
 from .regression import Z95
 from .reml import Estimates
 from .scales import Interval, Scale
@@ -153,6 +154,23 @@ class AcrossTrials(Result):
             return np.clip(forecast.centre, lower, upper), lower, upper
 
         return self._remember(("band", effects.tobytes(), surrogate_se), compute)
+
+    def new_effects(self, steps: int = 20) -> list[float]:
+        """Round surrogate effects that span those seen, for a slider: differences or log ratios."""
+        seen = self.observed[0][0]
+        grid = np.linspace(min(seen.min(), 0), max(seen.max(), 0), steps + 1)
+        if self.surrogate.is_ratio:
+            return np.log(np.unique([float(f"{ratio:.2g}") for ratio in np.exp(grid)])).tolist()
+        return np.unique(grid.round(-math.floor(math.log10(grid[1] - grid[0] or 1))) + 0.0).tolist()
+
+    @property
+    def typical_se(self) -> float:
+        """The median standard error of the units' surrogate effects, to two digits."""
+        return float(f"{np.median(self.observed[0][1]):.2g}")
+
+    def labelled(self) -> pd.DataFrame:
+        """The summary with its rows named in words."""
+        return self.summary().rename(index=NAMES)
 
     def threshold_effect(self, level: float = 0.95, surrogate_se: float = 0) -> Threshold:
         """The least favourable surrogate effect beyond which the whole prediction interval shows benefit."""

@@ -95,6 +95,11 @@ class MultiTrial(AcrossTrials):
         return self.stage.copulas if self.stage else None
 
     @property
+    def density(self) -> Density | None:
+        """For two continuous endpoints, the patients' residuals in bins."""
+        return self.first.density
+
+    @property
     def curves(self) -> pd.DataFrame:
         """Kaplan-Meier curves on a time grid, for the endpoints that are times to event."""
         return self.first.curves

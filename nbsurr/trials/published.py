@@ -35,6 +35,12 @@ class TrialLevel(AcrossTrials):
     """The range of an unknown within-trial correlation."""
 
     @property
+    def within_correlation(self) -> float:
+        """Its mean over the trials; NaN if it is unknown."""
+        (_, early), (_, late) = self.observed
+        return np.nan if self.within_range else float(np.mean(self.estimates.errors[:, 0, 1] / (early * late)))
+
+    @property
     def loglik(self) -> float:
         """The REML log-likelihood; metafor's is larger by the log of the number of trials. NaN over a range."""
         return self.graded.fit.loglik if isinstance(self.graded, RandomEffects) else np.nan

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..core.result import Result
 from ..data.patients import Patients
+from .quantities import NAMES
 from .ratios import ConfidenceSet
 from .scales import Interval
 from .survival_curves import survival_curves
@@ -22,22 +23,6 @@ _CRITERIA = {
     "gamma": "3. The surrogate goes with the true endpoint",
     "beta_s": "4. No effect remains, given the surrogate",
     "interaction": "4. The link is the same in both arms",
-}
-_NAMES = {
-    "alpha": "Effect on the surrogate (α)",
-    "beta": "Effect on the true endpoint (β)",
-    "beta_s": "The same, given the surrogate (βS)",
-    "gamma_z": "Slope on the surrogate, given treatment (γZ)",
-    "pe": "Proportion explained (PE)",
-    "re": "Relative effect (RE)",
-    "adjusted_association": "Adjusted association (ρZ)",
-    "variance_ratio": "Variance ratio (λ²)",
-    "kendall_tau": "Kendall's tau",
-    "r2_information": "Information-theoretic R²",
-    "r2_information_scaled": "The same, as a share of its maximum",
-    "odds_ratio": "Odds ratio between the endpoints",
-    "odds_ratio_control": "The same, in the control arm",
-    "odds_ratio_treated": "The same, in the treated arm",
 }
 _SMALLEST_GROUP = 5
 
@@ -94,7 +79,7 @@ class SingleTrial(Result):
         sets = {name: ConfidenceSet(row.lower, row.upper) for name, row in table.iterrows()}
         sets |= {name: found[self.interval] for name, found in self.confidence_sets.items()}
         limits = [str(sets[name]) for name in table.index]
-        return table[["estimate"]].assign(**{"95% limits": limits}).rename(index=_NAMES)
+        return table[["estimate"]].assign(**{"95% limits": limits}).rename(index=NAMES)
 
     def prentice(self) -> pd.DataFrame:
         """The test of each criterion. No test can show the fourth, because it claims that an effect is zero."""

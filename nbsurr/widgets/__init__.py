@@ -1,8 +1,5 @@
 """Live views and controls. A control has an observable `.value`, and a view has a settable `.result`."""
 
-from .causal import *
-from .discovery import *
-from .text import TableView as TableView
-from .text import TextView as TextView
-from .trials import *
-from .view import ChartView as ChartView
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

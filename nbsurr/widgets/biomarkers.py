@@ -4,10 +4,10 @@ from typing import Any
 
 import ipywidgets
 
-from ..charts import discovery as charts
+from .. import charts
 from ..discovery.ranking import rerank
 from ..discovery.ranking_result import Ranking
-from .discovery import CPDAGViewer
+from . import CPDAGViewer
 from .explorer import ExplorerBase
 from .text import TableView, heading, hint
 from .view import ChartView
@@ -49,15 +49,16 @@ class Explorer(ExplorerBase):
         for control in (self.alpha, self.pcer):
             control.observe(self._update, "value")
 
-    def adopt(self, result: Ranking) -> None:
-        self._adopting = True
+    def move_controls(self, result: Ranking) -> None:
         self.alpha.value, self.pcer.value = result.arguments["alpha"], result.arguments["pcer"]
-        self._adopting = False
+
+    def report_parameters(self) -> dict[str, Any]:
+        return {"threshold": round(self.viewer.threshold.value, 6)}
 
     def _show_in_graph(self, change: Any) -> None:
         self.tabs.selected_index = 0
         self.viewer.focus.value = change.new.get("name", "")
 
     def _update(self, _: Any) -> None:
-        if not self._adopting:
+        if not self.adopting:
             self.recompute(lambda: rerank(self.shown, alpha=self.alpha.value, pcer=self.pcer.value))

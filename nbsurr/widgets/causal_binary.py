@@ -5,10 +5,10 @@ from typing import Any
 
 import ipywidgets
 
+from .. import charts
 from ..causal.binary import causal_binary
 from ..causal.binary_result import CausalBinary
-from ..charts import causal as charts
-from .causal import CausalDiagram, CountsEditor, RestrictionSliders, ScenarioPicker, SensitivityCurve, SPFHeatmap
+from . import CausalDiagram, CountsEditor, RestrictionSliders, ScenarioPicker, SensitivityCurve, SPFHeatmap
 from .explorer import ExplorerBase
 from .text import TableView, heading, hint
 from .view import ChartView
@@ -20,7 +20,6 @@ _COARSE_DRAWS, _COARSE_RESAMPLED_DRAWS = 1000, 250
 class Explorer(ExplorerBase):
     def __init__(self, result: CausalBinary) -> None:
         super().__init__(result)
-        self._adopting = False
         self.counts = CountsEditor(result.counts)
         self.scenario = ScenarioPicker()
         self.restrictions = RestrictionSliders(result)
@@ -68,27 +67,25 @@ class Explorer(ExplorerBase):
         self.counts.observe(self._update, "error")
         self.scale.observe(self._change_scale, "value")
 
-    def adopt(self, result: CausalBinary) -> None:
-        self._adopting = True
+    def move_controls(self, result: CausalBinary) -> None:
         self._settings = dict(result.settings)
         self.counts.value, self.scenario.value = result.counts, result.monotonicity
         self.scale.value = self.restrictions.scale = result.region.scale
         self.restrictions.value, self.variability.value = result.restrictions, result.uncertainty != "none"
         self._set_aside: dict[str, Any] = {}
-        self._adopting = False
 
     def _change_scale(self, change: Any) -> None:
         """Each scale keeps its own limits."""
-        if not self._adopting:
-            self._adopting = True
+        if not self.adopting:
+            self.adopting = True
             self._set_aside[change.old] = self.restrictions.value
             self.restrictions.scale = change.new
             self.restrictions.value = self._set_aside.get(change.new, {})
-            self._adopting = False
+            self.adopting = False
             self._update(change)
 
     def _update(self, _: Any) -> None:
-        if self._adopting:
+        if self.adopting:
             return
         if self.counts.error:
             self.refuse(self.counts.error)

@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
+from .. import charts
 from ..causal.continuous import CausalContinuous
-from ..charts import causal as charts
-from .causal import CausalDiagram, RestrictionSliders, SensitivityCurve
+from . import CausalDiagram, RestrictionSliders, SensitivityCurve
 from .explorer import ExplorerBase
 from .text import TableView, heading
 from .view import ChartView
@@ -30,7 +30,7 @@ class Explorer(ExplorerBase):
         )
         self.restrictions.observe(self._update, "value")
 
-    def adopt(self, result: CausalContinuous) -> None:
+    def move_controls(self, result: CausalContinuous) -> None:
         self._start = result
         self.restrictions.value = result.restrictions
 

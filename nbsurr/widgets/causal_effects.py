@@ -1,8 +1,8 @@
 """The explorer of `causal_effects`."""
 
-from ..charts.discovery import effect_ranges
+from ..charts import effect_ranges
 from ..discovery.effects import CausalEffects
-from .discovery import CPDAGViewer
+from . import CPDAGViewer
 from .explorer import ExplorerBase
 from .text import TableView
 from .view import ChartView

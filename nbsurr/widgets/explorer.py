@@ -12,7 +12,7 @@ from IPython.display import display
 from ..core.errors import InputError
 from ..findings import describe
 from .still import StillCopy
-from .text import TextView, markup, paragraph
+from .text import TextView, figures_html, markup, paragraph
 from .view import ChartView
 
 _REFINE_AFTER_SECONDS = 0.4
@@ -44,12 +44,14 @@ class ExplorerBase(ipywidgets.VBox):
         self._stills: list[StillCopy] = []
         self._pages: list[list[Any]] = []
         self._always: list[Any] = []
+        self.adopting = False
         self.shown = result
         """Like `result`, but it may be the coarse answer. Reading it never waits."""
         super().__init__()
         self.add_class("nbsurr-explorer")
         self.tabs = ipywidgets.Tab().add_class("nbsurr-views")
         self._lead = markup().add_class("nbsurr-lead")
+        self._figures = markup().add_class("nbsurr-figures")
         self._details = markup().add_class("nbsurr-details")
         self._call = markup()
         self.tabs.observe(lambda _: self._paint_views(), "selected_index")
@@ -69,11 +71,23 @@ class ExplorerBase(ipywidgets.VBox):
         self._always = [*_views(side), notes]
         self.tabs.children, self.tabs.titles = pages, tuple(tabs)
         body = ipywidgets.Box([side, self.tabs] if controls else [self.tabs]).add_class("nbsurr-body")
-        self.children = [self._lead, body, self._details, folded, self._call]
+        self.children = [self._lead, self._figures, body, self._details, folded, self._call]
         self._paint()
 
     def adopt(self, result: Any) -> None:
-        """Move the controls to match a result that the user assigned."""
+        """Move the controls to match a result. Their observers do nothing while `adopting` is set."""
+        self.adopting = True
+        try:
+            self.move_controls(result)
+        finally:
+            self.adopting = False
+
+    def move_controls(self, result: Any) -> None:
+        """A subclass sets its controls here."""
+
+    def report_parameters(self) -> dict[str, Any]:
+        """What is on screen but not in the result, as parameters of its template."""
+        return {}
 
     def call(self) -> str:
         """The Python that reproduces what is on screen."""
@@ -150,6 +164,7 @@ class ExplorerBase(ipywidgets.VBox):
         answer = f'<p class="nbsurr-answer"><strong>{escape(findings.answer)}</strong></p>'
         notice = f'<p class="nbsurr-notice" role="alert">{escape(self.error)}</p>'
         self._lead.value = paragraph(findings.question, "nbsurr-question") + (notice if self.error else answer)
+        self._figures.value = "" if self.error else figures_html(findings.figures)
         self._details.value = "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in findings.details) + "</ul>"
         self._call.value = paragraph("To reproduce this:", "nbsurr-hint") + f"<pre>{escape(self.call())}</pre>"
 

@@ -1,7 +1,7 @@
 """The explorer of `learn_graph`."""
 
 from ..discovery.graph import CausalGraph
-from .discovery import CPDAGViewer
+from . import CPDAGViewer
 from .explorer import ExplorerBase
 from .text import TableView
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import ipywidgets
 
-from ..charts import trials as charts
+from .. import charts
 from ..trials.single_result import SingleTrial
 from .explorer import ExplorerBase
 from .text import TableView, heading, hint
@@ -37,7 +37,7 @@ class Explorer(ExplorerBase):
         )
         self.interval.observe(self._update, "value")
 
-    def adopt(self, result: SingleTrial) -> None:
+    def move_controls(self, result: SingleTrial) -> None:
         self._known = {result.interval: result}
         self.interval.value = result.interval
 

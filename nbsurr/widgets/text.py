@@ -1,6 +1,6 @@
 """Views of sentences and tables. Everything in them is escaped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -16,6 +16,10 @@ from .runtime import load_runtime
 
 def paragraph(text: str, css_class: str = "") -> str:
     return f'<p class="{css_class}">{escape(text)}</p>'
+
+
+def figures_html(figures: Mapping[str, str]) -> str:
+    return "".join(f"<p><small>{escape(name)}</small><br><b>{escape(text)}</b></p>" for name, text in figures.items())
 
 
 def markup(html: str = "") -> ipywidgets.HTML:
@@ -40,6 +44,12 @@ class _HtmlView(ipywidgets.HTML):
         super().__init__()
         self.add_class("nbsurr-text")
         self._render = render
+        self.result = result
+
+    def show(self, result: Any) -> None:
+        """Set the result, and repaint even if it is the same."""
+        if result is self.result:
+            self.refresh()
         self.result = result
 
     @traitlets.observe("result")

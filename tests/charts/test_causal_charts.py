@@ -1,7 +1,6 @@
 import pytest
 
 import nbsurr as ns
-from nbsurr.charts import causal
 from nbsurr.charts.vega import still_svg
 
 LABEL = "a.b[0] </script>"
@@ -18,7 +17,9 @@ def picture(chart, *arguments):
     return still_svg(drawing.spec(), drawing.data, drawing.signals)
 
 
-@pytest.mark.parametrize("name", causal.__all__)
+@pytest.mark.parametrize(
+    "name", [name for name in ns.charts.__all__ if ".causal." in getattr(ns.charts, name).__module__]
+)
 def test_each_chart_is_valid_and_draws_marks(result, name):
     chart = getattr(ns.charts, name)
     chart(result).to_dict(validate=True)

@@ -103,9 +103,7 @@ def _caption(row: dict[str, float]) -> str:
     return f"{centre} {two_decimals(row[centre])}, {'middle 95%' if ends[0] == 'q025' else 'bounds'} {span}"
 
 
-def _layout(
-    outlines: Data, rules: Data, words: Data, title: str, size: tuple[int, int], bounded: bool
-) -> Any:
+def _layout(outlines: Data, rules: Data, words: Data, title: str, size: tuple[int, int], bounded: bool) -> Any:
     place = {"x": alt.X("x:Q").scale(None).axis(None), "y": alt.Y("y:Q").scale(None).axis(None)}
     kinds = ["mean", "sharp bounds", "axis"]
     return alt.layer(

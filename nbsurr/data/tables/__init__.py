@@ -8,10 +8,11 @@ import pandas as pd
 
 from ...core.errors import InputError, check_choice, quoted
 from .delimited import read_delimited
+from .given import Given
 from .source import File
 from .typed import READSTAT_FORMATS, r_tables, read_parquet, read_r, read_statistical
 
-__all__ = ["SUFFIXES", "File", "read_table", "sheet_names"]
+__all__ = ["SUFFIXES", "File", "Given", "read_table", "sheet_names"]
 
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", ".bz2", ".xz")
 _EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -31,6 +32,10 @@ def read_table(
     """
     if isinstance(source, pd.DataFrame):
         return source
+    if isinstance(source, Given):
+        return source.selected(
+            read_table(source.source, sheet=sheet or source.sheet, decimal=decimal or source.decimal)
+        )
     check_choice("decimal", decimal, (None, ".", ","))
     if not isinstance(source, str | PathLike | File):
         raise InputError(f"The data must be a file's path or a DataFrame, not {type(source).__name__}.", "data")

@@ -5,8 +5,8 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from ... import charts
 from ...causal.restrictions import PAIRS, pair_name
-from ...charts import causal as charts
 from ..view import ChartView
 
 

@@ -1,5 +1,1 @@
 """Views of the causal ranking of biomarkers."""
-
-from .viewer import CPDAGViewer
-
-__all__ = ["CPDAGViewer"]

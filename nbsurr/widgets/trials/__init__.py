@@ -1,3 +1,1 @@
-from .hypothetical import HypotheticalSettings
-
-__all__ = ["HypotheticalSettings"]
+"""Controls and views of validation in one trial and across trials."""

@@ -35,5 +35,4 @@ class HypotheticalSettings(ipywidgets.VBox):
     @traitlets.observe("result")
     def _show(self, _: Any) -> None:
         self.chart.show(self.result, setting=self.setting.value, factor=self.factor.value)
-        self.text.result = self.result
-        self.text.refresh()
+        self.text.show(self.result)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.formats import count
+from ...trials.across import FEWEST_UNITS
 from .forms import LAYOUTS
 from .guesses import Table
 
-_FEWEST_TRIALS = 3
 _KINDS = {"binary": "has two outcomes", "continuous": "is a measurement", "time_to_event": "is a time to event"}
 
 
@@ -35,7 +35,7 @@ class Analysis:
         if layout == "patients" and "trial" not in arguments:
             return "it needs a column of the trial or centre"
         trials = table.column(arguments["trial"]).distinct if layout == "patients" else len(table.frame)
-        return f"it needs at least {_FEWEST_TRIALS} trials, not {count(trials, 'trial')}" * (trials < _FEWEST_TRIALS)
+        return f"it needs at least {FEWEST_UNITS} trials, not {count(trials, 'trial')}" * (trials < FEWEST_UNITS)
 
 
 # The first that fits is proposed.

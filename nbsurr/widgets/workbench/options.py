@@ -1,6 +1,8 @@
 """An analysis's remaining options, as its report template declares them."""
 
 from collections.abc import Mapping
+from importlib import import_module
+from inspect import signature
 from typing import Any
 
 import ipywidgets
@@ -49,7 +51,8 @@ class OptionField(Field):
 class Options(Form):
     def __init__(self, analysis: str, table: Table) -> None:
         self.analysis, self.columns = analysis, table.names
-        parameters = template_parameters(analysis)
+        taken = signature(getattr(import_module("nbsurr"), analysis)).parameters
+        parameters = [parameter for parameter in template_parameters(analysis) if parameter.name in taken]
         self.declared = {parameter.name for parameter in parameters}
         self._defaults = {parameter.name: parameter.default for parameter in parameters}
         super().__init__(

@@ -10,6 +10,7 @@ import ipywidgets
 
 from ...core.result import Result
 from ...reports.jobs import Job, analysis_text
+from ...reports.runner import report
 from ..dispatch import explore
 from ..text import markup, paragraph
 from .parts import Notice, reveal, row
@@ -59,6 +60,9 @@ class Outcome(ipywidgets.VBox):
     def _file_name(self, result: Result, ending: str) -> str:
         return f"{Path(self.source.name).stem}_{result.analysis}{ending}"
 
+    def _parameters(self, result: Result) -> dict[str, Any]:
+        return {**result.arguments, **self.explorer.report_parameters()}
+
     def make_report(self) -> None:
         if result := self._on_screen():
             self.task.start(
@@ -69,13 +73,11 @@ class Outcome(ipywidgets.VBox):
             )
 
     def _report_bytes(self, result: Result) -> bytes:
-        from ...reports.runner import report
-
         source = self.source
         data = {} if "counts" in result.arguments else {"data": source.file or source.frame, **source.reading}
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "report.html"
-            report(result.analysis, path, **data, **result.arguments)
+            report(result.analysis, path, **data, **self._parameters(result))
             return path.read_bytes()
 
     def _save(self) -> None:
@@ -84,7 +86,9 @@ class Outcome(ipywidgets.VBox):
         source, counted = self.source, "counts" in result.arguments
         data = {} if counted else {"data": source.path or source.name, **source.reading}
         name = self._file_name(result, ".json")
-        self.download.give(name, analysis_text(Job(result.analysis, parameters=result.arguments, **data)).encode())
+        self.download.give(
+            name, analysis_text(Job(result.analysis, parameters=self._parameters(result), **data)).encode()
+        )
         needs = "" if counted else f" It holds no patient rows, and reads {source.path or f'{source.name} beside it'}."
         self._message.value = paragraph(f"To reopen {name}, upload it in step 1.{needs}", "nbsurr-hint")
         reveal(self.table, not counted and not source.file)

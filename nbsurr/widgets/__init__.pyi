@@ -1,0 +1,12 @@
+from .causal.controls import CountsEditor as CountsEditor
+from .causal.controls import ScenarioPicker as ScenarioPicker
+from .causal.sliders import RestrictionSliders as RestrictionSliders
+from .causal.views import CausalDiagram as CausalDiagram
+from .causal.views import SensitivityCurve as SensitivityCurve
+from .causal.views import SPFHeatmap as SPFHeatmap
+from .discovery.viewer import CPDAGViewer as CPDAGViewer
+from .text import TableView as TableView
+from .text import TextView as TextView
+from .trials.effects import EffectsPlot as EffectsPlot
+from .trials.hypothetical import HypotheticalSettings as HypotheticalSettings
+from .view import ChartView as ChartView
