@@ -14,7 +14,8 @@ from benchmarks.timing import print_table
 from nbsurr.data.copulas import COPULAS
 
 KINDS = {"measure": "continuous", "binary": "binary", "time": "time_to_event"}
-PAIRS = [f"{early}-{late}" for early, late in itertools.product(KINDS, KINDS)][1:] + ["time-time-cox", "time-time-bent"]
+PAIRS = [f"{early}-{late}" for early, late in itertools.product(KINDS, KINDS)][1:]
+PAIRS += ["time-time-cox", "time-time-bent"]
 DESIGNS = ((15, 200), (30, 50), (40, 12))
 CORRELATIONS = (None, 0.0, 0.9)  # None: the effects are the same in every trial
 TAU = 0.75  # as strong as a correlation of 0.92, which a careless method mistakes for surrogacy

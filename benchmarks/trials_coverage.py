@@ -90,9 +90,7 @@ def main(study="patients", replicates=500):
         print(*rows[-1], file=sys.stderr, flush=True)
     print_table(["trials", "size", "true correlation", *runs[0]], rows)
     errors = [100 * math.sqrt(share * (1 - share) / replicates) for share in (0.95, 0.025)]
-    print(
-        f"Percent of {replicates} replicates. Monte Carlo standard error: {errors[0]:.1f} at 95, {errors[1]:.1f} at 2.5."
-    )
+    print(f"Percent of {replicates} replicates. Monte Carlo errors: {errors[0]:.1f} at 95, {errors[1]:.1f} at 2.5.")
 
 
 if __name__ == "__main__":

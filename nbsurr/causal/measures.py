@@ -19,7 +19,7 @@ _JOINT = np.array([[(i == DELTA_T) & (j == DELTA_S) for j in LEVELS] for i in LE
 
 # The measures that are ratios of linear forms, and so have sharp bounds.
 RATIOS: dict[str, tuple[np.ndarray, np.ndarray]] = {
-    **{name: (_JOINT[i + 1, j + 1], j == DELTA_S) for name, (i, j) in SPF.items()},
+    **{name: (_JOINT[i + 1, j + 1], np.equal(DELTA_S, j)) for name, (i, j) in SPF.items()},
     **{f"p_delta_s({j})": (j == DELTA_S, _ALL) for j in LEVELS},
     "associative_effect": (DELTA_T * (DELTA_S != 0), _ALL),
     "dissociative_effect": (DELTA_T * (DELTA_S == 0), _ALL),

@@ -1,6 +1,7 @@
 """Numbers and tables as people read them."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral, Real
 
 import pandas as pd
@@ -51,9 +52,27 @@ def cell(value: object, digits: int = 3) -> str:
     return UNDEFINED if value is None or value is pd.NA else str(value)
 
 
+def column_cells(values: Sequence[object], digits: int = 3) -> list[str]:
+    """A column as text. Whole numbers get no decimals, and a tiny value among ordinary ones no exponent."""
+    floats = [value for value in values if isinstance(value, float) and math.isfinite(value)]
+    least, whole = 10.0**-digits, all(value.is_integer() and abs(value) < 1e9 for value in floats)
+    ordinary = any(abs(value) >= 10 * least for value in floats)
+
+    def one(value: object) -> str:
+        if isinstance(value, float) and math.isfinite(value):
+            if whole:
+                return cell(int(value))
+            if ordinary and 0 < abs(value) < least:
+                return f"<{least:.{digits}f}" if value > 0 else number(0, digits)
+        return cell(value, digits)
+
+    return list(map(one, values))
+
+
 def rounded(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
     """`table` with every cell as text."""
-    return table.astype(object).map(lambda value: cell(value, digits))
+    columns = {place: column_cells(column.tolist(), digits) for place, (_, column) in enumerate(table.items())}
+    return pd.DataFrame(columns, index=table.index, dtype=object).set_axis(table.columns, axis=1)
 
 
 def table_html(table: pd.DataFrame, digits: int = 3) -> str:

@@ -33,7 +33,7 @@ def watch(watcher: Watcher) -> Iterator[None]:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int) -> Iterator[Callable[[int], object]]:
     """A function to call with the number of steps done. It tells the watcher, or else moves a bar."""
     if watcher := _watcher.get():
         yield lambda done: watcher(label, done, total)

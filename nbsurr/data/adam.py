@@ -89,7 +89,7 @@ def _read(
     if len(lists) > 1 or len(lists) == len(frames):
         raise InputError(f"Give one or more tables with {PARAMETER}, and at most one without (ADSL).", "data")
     filters = {name.upper(): wanted for name, wanted in (where or {}).items()}
-    _check_known("where", filters, {name for frame in frames for name in frame}, "column")
+    _check_known("where", filters, {str(name) for frame in frames for name in frame}, "column")
     notes: list[str] = []
     if lists:
         _check_subjects(lists[0][SUBJECT], frames)
@@ -110,7 +110,7 @@ def _read(
             if code in series:
                 raise InputError(f"Two tables hold the parameter {code!r}. Remove it from one of them.", "data")
             rows = _analysis_records(str(code), rows, filters, notes)
-            series |= _values(str(code), rows, sources.get(code, "AVAL"))
+            series |= _values(str(code), rows, sources.get(str(code), "AVAL"))
     if not series:
         raise InputError(f"No record is left. {' '.join(notes)} Check where= and parameters=.", "where")
     return subjects, series, notes
@@ -190,7 +190,7 @@ def _analysis_records(code: str, rows: pd.DataFrame, filters: Mapping[str, objec
     else:
         rows = rows.assign(**{VISIT: np.nan})
     if (twice := rows.duplicated([SUBJECT, VISIT], keep=False)).any():
-        subject, visit = rows.loc[twice.idxmax(), [SUBJECT, VISIT]].tolist()
+        subject, visit = rows.loc[twice, [SUBJECT, VISIT]].iloc[0].tolist()
         same = rows[(rows[SUBJECT] == subject) & rows[VISIT].isin([visit])]
         at = "" if np.isnan(visit) else f" at visit {label(visit)}"
         raise InputError(

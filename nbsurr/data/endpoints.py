@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -29,10 +29,7 @@ class ColumnSpec:
         return {"type": self.kind, **chosen}
 
 
-Spec = TypeVar("Spec", bound=ColumnSpec)
-
-
-def spec_from_json(form: Mapping[str, Any], kinds: tuple[type[Spec], ...], argument: str) -> Spec:
+def spec_from_json(form: Mapping[str, Any], kinds: tuple[type[ColumnSpec], ...], argument: str) -> Any:
     """The inverse of `ColumnSpec.to_json`, among the classes `kinds`."""
     classes = {kind.kind: kind for kind in kinds}
     options = dict(form)
@@ -197,7 +194,7 @@ def read_endpoint(frame: pd.DataFrame, endpoint: EndpointLike, argument: str) ->
     return endpoint.read(frame, argument)
 
 
-def _evident_kind(column: pd.Series, name: str, argument: str) -> Endpoint:
+def _evident_kind(column: pd.Series, name: Any, argument: str) -> Endpoint:
     # Many distinct numbers at the top settle it without labelling a million values.
     if pd.api.types.is_numeric_dtype(column) and column.iloc[:1000].nunique() > 2:
         return Continuous(name)

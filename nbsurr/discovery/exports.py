@@ -20,9 +20,8 @@ def dot(nodes: pd.DataFrame, edges: pd.DataFrame) -> str:
         lines.append("  { rank=same; " + " ".join(f"{_quoted(name)};" for name in visit.index) + " }")
     for source, target, directed, frequency, backwards in edges.itertuples(index=False):
         style = ("" if directed else ", dir=none") + (", color=red" if backwards else "")
-        lines.append(
-            f"  {_quoted(source)} -> {_quoted(target)} [frequency={frequency:.4f}, penwidth={4 * frequency:.2f}{style}];"
-        )
+        ends = f"{_quoted(source)} -> {_quoted(target)}"
+        lines.append(f"  {ends} [frequency={frequency:.4f}, penwidth={4 * frequency:.2f}{style}];")
     return "\n".join([*lines, "}", ""])
 
 

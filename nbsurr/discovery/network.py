@@ -84,7 +84,7 @@ class Network:
         return Network(self.nodes[nodes], links.reset_index(drop=True), self.graphs)
 
     def on_paths(self, thresholds: Sequence[float]) -> np.ndarray:
-        """For each node and link, at how many thresholds the link is on the node's possibly directed paths to the outcome."""
+        """For each node and link, at how many thresholds the link is on a possible path from it to the outcome."""
         size = len(self.nodes)
         levels = np.zeros((size, len(self.links)), np.uint8)
         a, b, directed, frequency = (self.links[name].to_numpy() for name in self.links.columns[:4])

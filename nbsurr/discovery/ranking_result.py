@@ -126,6 +126,6 @@ def compare_rankings(rankings: Mapping[str, Ranking], top: int = 10) -> pd.DataF
         raise InputError('Give a ranking for each outcome, as in {"death": ns.biomarkers(...), ...}.', "rankings")
     columns = ["rank", "frequency", "pcer", "selected", "median_effect"]
     table = pd.concat({str(name): ranking.ranked[columns] for name, ranking in rankings.items()}, axis=1)
-    ranks = table.xs("rank", axis=1, level=1)
+    ranks = pd.DataFrame(table.xs("rank", axis=1, level=1))
     best = pd.DataFrame({"least": ranks.min(axis=1), "mean": ranks.mean(axis=1)})
     return table.loc[best[best["least"] <= top].sort_values(["least", "mean"]).index]

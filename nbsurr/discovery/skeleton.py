@@ -50,7 +50,7 @@ def _separators(
     pool_size: int,
     size: int,
     critical: float,
-    enough: int,
+    enough: np.int64,
     tally: np.ndarray,
     chosen: np.ndarray,
     work: np.ndarray,

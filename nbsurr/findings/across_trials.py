@@ -6,9 +6,9 @@ from ..trials.verdict import INVALID_UP_TO, VALID_FROM, graded_limits
 from .findings import Findings
 
 _RULE = (
-    f"The verdict follows IQWiG's rule: valid if the whole 95% interval of the correlation is {VALID_FROM} or stronger, "
-    f"and invalid if it is all {INVALID_UP_TO:.2f} or weaker. It grades that correlation and nothing else, and holds only "
-    "for treatments and patients like these."
+    f"The verdict follows IQWiG's rule: valid if the whole 95% interval of the correlation is {VALID_FROM} or "
+    f"stronger, and invalid if it is all {INVALID_UP_TO:.2f} or weaker. It grades that correlation and nothing else, "
+    "and holds only for treatments and patients like these."
 )
 
 

@@ -70,6 +70,6 @@ def _error_control(result: Ranking) -> list[str]:
         return []
     return [
         f"Selection needs a frequency of {percent(result.selection.threshold)}. That keeps the chance of selecting any "
-        f"one non-cause (the PCER) below {100 * result.arguments['pcer']:g}%, or {result.expected_false_selections:.2g} "
-        "false selections on average."
+        f"one non-cause (the PCER) below {100 * result.arguments['pcer']:g}%, or "
+        f"{result.expected_false_selections:.2g} false selections on average."
     ]

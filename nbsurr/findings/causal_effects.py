@@ -12,7 +12,7 @@ def describe(result: CausalEffects) -> Findings:
     effects = result.table["effect"][result.table["has_path"]].dropna()
     if effects.empty or not result.graph.complete:
         return Findings(question, graph.answer, graph.details)
-    name = effects.abs().idxmax()
+    name = str(effects.abs().idxmax())
     answer = (
         f"Of {count(len(effects), 'biomarker')} with a possible path to the outcome, {name} has the largest effect: "
         f"a log odds ratio of {number(effects[name], 2)} per standard deviation."

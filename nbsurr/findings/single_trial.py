@@ -77,7 +77,7 @@ def _answer(result: SingleTrial) -> str:
     if _significant(result, "beta_s"):
         if estimates["beta_s"] * estimates["beta"] < 0:
             return f"Not exactly. The effect on {early.name} promises more than treatment delivers on {late.name}."
-        return f"Not in full. Treatment affects both, and an effect on {late.name} remains after allowing for {early.name}."
+        return f"Not in full. An effect of treatment on {late.name} remains after allowing for {early.name}."
     return (
         f"It may. Treatment affects both, and no clear effect on {late.name} remains after allowing for {early.name}, "
         "though that does not show that none does."
@@ -85,7 +85,7 @@ def _answer(result: SingleTrial) -> str:
 
 
 def _effect(result: SingleTrial, name: str, endpoint: Measured) -> str:
-    estimate, lower, upper, p_value = result.coefficients.loc[name]
+    estimate, lower, upper, p_value = result.coefficients.loc[name].to_numpy()
     if math.isnan(p_value):
         return "none, exactly" if estimate == 0 else "cannot be estimated"
     if endpoint.kind in _RATIOS:
@@ -112,7 +112,8 @@ def _fourth_criterion(result: SingleTrial) -> str:
         if _significant(result, "beta_s")
         else "Prentice's fourth criterion asks that it be zero, which no test can show."
     )
-    return f"Effect on {late.name} that remains after allowing for {early.name}: {_effect(result, 'beta_s', late)}. {reading}"
+    remaining = _effect(result, "beta_s", late)
+    return f"Effect on {late.name} that remains after allowing for {early.name}: {remaining}. {reading}"
 
 
 def _ratio(result: SingleTrial, name: str) -> str:

@@ -17,5 +17,6 @@ from .jobs import Job as Job
 from .jobs import load_analysis as load_analysis
 from .jobs import save_analysis as save_analysis
 from .results import load_results as load_results
+from .sections import hypothetical_settings as hypothetical_settings
 from .sections import new_trial_slider as new_trial_slider
 from .sections import unit_checks as unit_checks

@@ -27,7 +27,8 @@ class Line:
 
 
 def index_page(plan: Plan, lines: list[Line]) -> str:
-    layout, groups = Layout(), {}  # type: ignore[var-annotated]
+    layout = Layout()
+    groups: dict[str, list[Line]] = {}
     for line in lines:
         if not line.error:
             groups.setdefault(line.findings.get("title", "Reports"), []).append(line)

@@ -47,7 +47,8 @@ class Worker:
 
     def make(self, request: "Request", timeout: float) -> Made:
         reusable, self.reusable = self.reusable, False
-        deadline, stills, done = time.monotonic() + timeout, {}, 0
+        deadline, done = time.monotonic() + timeout, 0
+        stills: dict[str, str] = {}
         vega = _started_painter()
         with progress("Report", _STEPS) as advance:
             while time.monotonic() < deadline:

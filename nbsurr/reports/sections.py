@@ -1,13 +1,15 @@
-"""Groups of blocks that both templates across trials show."""
+"""Groups of blocks that would be too long for a template's cell."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from .. import charts
 from ..core.errors import InputError, quoted
-from ..core.formats import number
 from ..findings.across_trials import describe_accuracy
+from ..findings.single_trial import describe_setting
 from ..trials.across import SHOWN_UNITS, AcrossTrials
+from ..trials.hypothetical import FACTORS, SETTINGS
+from ..trials.single_result import SingleTrial
 from .blocks import Block, choice, figure, table, text
 
 _NEW_TRIAL = (
@@ -33,7 +35,7 @@ def new_trial_slider(result: AcrossTrials, new_trial: Mapping[str, Any] | None =
         told = [text(f"The new trial that was asked about: {prediction}")]
 
     def key(effect: float, error: float) -> tuple[str, str]:
-        return number(result.surrogate.shown(effect), 3), number(error, 3) if error else "none: taken as exact"
+        return f"{result.surrogate.shown(effect):.3g}", f"{error:.3g}" if error else "none: taken as exact"
 
     # Of two values that look the same, the user's own is kept.
     steps = {key(effect, 0): effect for effect in (*effects, start[0])}
@@ -58,6 +60,9 @@ def unit_checks(result: AcrossTrials) -> list[Block]:
     """Each unit predicted from the others, and the fit without it."""
     predicted, influence = result.leave_one_out(SHOWN_UNITS), result.influence(SHOWN_UNITS)
     shown = predicted[["surrogate_effect", "observed", "predicted", "lower", "upper", "covered"]]
+    without = influence[["effect_correlation", "verdict"]].set_axis(
+        ["Correlation without it", "Verdict without it"], axis=1
+    )
     changed = int((influence["verdict"] != result.verdict).sum())
     return [
         text(
@@ -66,8 +71,21 @@ def unit_checks(result: AcrossTrials) -> list[Block]:
         ),
         figure(charts.observed_against_predicted, result, caption="Perfect predictions would lie on the dashed line."),
         table(
-            shown.join(influence[["effect_correlation", "verdict"]].add_suffix(" without it")),
+            shown.join(without.dropna(axis=1, how="all")),
             f"Each {result.noun}'s true effect beside its prediction and 95% limits, and the analysis without it.",
             digits=2,
         ),
     ]
+
+
+def hypothetical_settings(result: SingleTrial) -> Block:
+    """The settings in which the proportion explained leaves the unit interval, with a slider for their factor."""
+    variants = {
+        (f"{setting}. {words}", f"{factor:g}"): [
+            figure(charts.hypothetical_setting, result, setting, factor, caption="A hypothetical trial."),
+            text(describe_setting(result, setting, factor)),
+        ]
+        for setting, words in SETTINGS.items()
+        for factor in FACTORS[::4]
+    }
+    return choice(("Setting", "Factor"), variants, selected=(f"2. {SETTINGS['2']}", "2"), slider=(False, True))

@@ -5,11 +5,12 @@ from typing import Any
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.formats import UNDEFINED, cell
+from ..core.formats import UNDEFINED, cell, column_cells
 from ..core.jsonform import to_json
 from ..core.spreadsheet import NUMBER
 from ..data.columns import natural_key
 from .forms import Form
+from .headings import HEADINGS
 
 MAX_ROWS = 2_000
 
@@ -18,26 +19,23 @@ def table_form(frame: pd.DataFrame, digits: int) -> Form:
     if len(frame) > MAX_ROWS:
         raise InputError(f"A table of a report has at most {MAX_ROWS:,} rows, not {len(frame):,}. Show a summary.")
     numbered = frame.index.names == [None] and pd.api.types.is_integer_dtype(frame.index)
-    labels = (
-        pd.DataFrame(index=frame.index)
-        if numbered
-        else frame.index.to_frame(name=list(range(frame.index.nlevels)) if frame.index.nlevels > 1 else 0)
-    )
+    index = [[] if numbered else list(label) if frame.index.nlevels > 1 else [label] for label in frame.index]
     names = [*([] if numbered else frame.index.names), *frame.columns]
     rows = [
         [*map(str, label), *map(_plain, values)]
-        for label, values in zip(labels.to_numpy(dtype=object), frame.to_numpy(dtype=object), strict=True)
+        for label, values in zip(index, frame.astype(object).to_numpy(), strict=True)
     ]
+    columns = [column_cells(column, digits) for column in zip(*rows, strict=True)]
     return {
-        "columns": [" ".join(map(str, name)) if isinstance(name, tuple) else _heading(name) for name in names],
-        "label_columns": labels.shape[1],
+        "columns": [" ".join(map(_heading, name)) if isinstance(name, tuple) else _heading(name) for name in names],
+        "label_columns": len(names) - frame.shape[1],
         "values": to_json(rows),
-        "cells": [[cell(value, digits) for value in row] for row in rows],
+        "cells": list(zip(*columns, strict=True)),
     }
 
 
 def _heading(name: object) -> str:
-    return "" if name is None else str(name)
+    return "" if name is None else HEADINGS.get(str(name), str(name))
 
 
 def _plain(value: Any) -> Any:

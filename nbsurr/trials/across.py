@@ -85,7 +85,7 @@ class AcrossTrials(Result):
 
     def effects(self) -> pd.DataFrame:
         """Each unit's two effects with 95% limits. Standard errors of ratios are on the log scale."""
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for name, scale, (effect, se) in zip(("surrogate", "true"), self.scales, self.observed, strict=True):
             shown = {"effect": effect, "lower": effect - Z95 * se, "upper": effect + Z95 * se}
             columns |= {f"{name}_{part}": scale.shown(values) for part, values in shown.items()} | {f"{name}_se": se}

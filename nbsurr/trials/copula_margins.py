@@ -47,12 +47,12 @@ class Times:
     @cached_property
     def penalised(self) -> np.ndarray:
         """The margins with no finite maximum: an arm has no event, or no event is followed by a longer time."""
-        empty, followed = False, False
+        empty = followed = np.zeros((len(self.bounds) - 1, 2), dtype=bool)
         for arm in (self.treated[:, None], ~self.treated[:, None]):
             first = np.minimum.reduceat(np.where(arm & (self.events == 1), self.log_times, np.inf), self.bounds[:-1])
             last = np.maximum.reduceat(np.where(arm, self.log_times, -np.inf), self.bounds[:-1])
             empty, followed = empty | np.isinf(first), followed | (first < last)
-        return np.asarray(empty | ~np.asarray(followed))
+        return empty | ~followed
 
     def start(self) -> np.ndarray:
         """Parameters with the typical shapes and no effect."""

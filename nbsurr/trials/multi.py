@@ -72,7 +72,8 @@ def _first_stage(
     assert patients.units is not None
     column, names = patients.units.column, patients.units.names
     sizes = np.bincount(2 * patients.units.codes + patients.treated, minlength=2 * len(names)).reshape(-1, 2)
-    kept, left_out = np.ones(len(names), dtype=bool), {}
+    kept = np.ones(len(names), dtype=bool)
+    left_out: dict[str, str] = {}
     for marked, reason in (
         (excluded, "excluded by choice"),
         (sizes.max(axis=1) == 0, "without a complete row"),

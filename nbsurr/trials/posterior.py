@@ -1,8 +1,8 @@
 """Weighted values of D that carry its uncertainty into a prediction.
 
-The weight is the restricted likelihood times a weak prior: half-Cauchy on each standard deviation, at three times
-the estimates' own spread, and uniform on each partial correlation. A fixed low-discrepancy sequence
-takes the place of random numbers, so the result needs no seed.
+The weight is the restricted likelihood times a weak prior: half-Cauchy on each variance, at three times the estimates'
+own spread, and uniform on each partial correlation. The same prior on standard deviations leans towards zero, and
+covers only 87% when units are small. A fixed low-discrepancy sequence takes the place of random numbers.
 """
 
 import math
@@ -89,7 +89,7 @@ def _between(cube: np.ndarray, k: int) -> np.ndarray:
     factors = np.zeros((len(cube), k, k))
     correlations = iter(2 * cube[:, k:].T - 1)
     for row in range(k):
-        length = _PRIOR_SCALE * np.tan(math.pi / 2 * np.minimum(cube[:, row], 1 - 1e-4))
+        length = _PRIOR_SCALE * np.sqrt(np.tan(math.pi / 2 * np.minimum(cube[:, row], 1 - 1e-6)))
         for column in range(row):
             partial = next(correlations)
             factors[:, row, column], length = length * partial, length * np.sqrt(1 - partial**2)

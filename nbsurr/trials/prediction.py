@@ -183,6 +183,6 @@ def crossings(
                 first = max(int((margins < 0).argmax()), 1)
                 pair = slice(first - 1, first + 1)
                 effect = float(np.interp(0, margins[pair][::-1], points[pair][::-1]))
-                points = np.linspace(*points[pair], 7)
+                points = np.linspace(points[first - 1], points[first], 7)
             found.append(Crossing(effect, side, sign, not effects.min() <= effect <= effects.max()))
     return tuple(found)

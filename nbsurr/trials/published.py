@@ -125,7 +125,7 @@ def trial_level(
     else:
         notes.append(
             "The within-trial correlation is not known, so there is no single estimate. The limits cover its whole "
-            "range, and sensitivity() gives the estimate at each value."
+            "range, and the sensitivity analysis gives the estimate at each value."
         )
     chosen = [name for name, marked in zip(names, excluded, strict=True) if marked]
     return TrialLevel(

@@ -46,7 +46,7 @@ class RandomEffects:
     @cached_property
     def fit(self) -> Fit:
         likelihood = Likelihood(self.estimates, self.reduced)
-        return likelihood.fit(self._parent and [self._parent.fit.point, likelihood.starts[0]])
+        return likelihood.fit([self._parent.fit.point, likelihood.starts[0]] if self._parent else None)
 
     @cached_property
     def _correlation_limits(self) -> tuple[float, float]:
@@ -115,7 +115,7 @@ class RandomEffects:
                 self.estimates.values[:, columns],
                 self._errors(self.estimates, size),
                 [0, 2] if self.reduced else list(range(size + 1)),
-                self._parent and self._parent._posterior(size).proposal,
+                self._parent._posterior(size).proposal if self._parent else None,
             )
         return self._posteriors[size]
 

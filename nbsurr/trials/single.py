@@ -150,7 +150,8 @@ def _individual_level(patients: Patients) -> tuple[dict[str, Interval], pd.DataF
             "variance_ratio": Interval(variances, variances / factor, variances * factor),
         }
         return normal, None, []
-    copulas, notes = None, []
+    copulas = None
+    notes: list[str] = []
     if patients.surrogate.events is not None and patients.true.events is not None:
         _, copulas, tau, notes = compare_copulas(in_fixed_order(patients), np.zeros((size, 2)), np.array([0, size]))
         measures = {"kendall_tau": tau}
@@ -225,7 +226,7 @@ def _model_notes(patients: Patients, slopes: dict[str, Slope]) -> Iterator[str]:
             f"its link with {late.name}: keep those alive at the assessment, and count time from there."
         )
     if late.kind != "continuous":
-        yield "Odds and hazard ratios shift on adjusting for any prognostic factor, which PE cannot tell from mediation."
+        yield "Odds and hazard ratios shift on adjusting for any prognostic factor, and PE takes that for mediation."
     if names := [name for name, slope in slopes.items() if slope.penalised]:
         yield f"An outcome is absent from a group of patients, so Firth's correction is used for {', '.join(names)}."
     if names := [name for name, slope in slopes.items() if not math.isfinite(slope.estimate)]:

@@ -71,7 +71,7 @@ def _regress(
     size = len(endpoint.values)
     centred = np.column_stack([column - column.mean() for column in columns])
     spreads = np.sqrt((centred**2).mean(axis=0))
-    usable = np.abs(np.linalg.qr(centred, mode="r").diagonal()) > 1e-7 * spreads * math.sqrt(size)
+    usable = np.abs(np.diagonal(np.linalg.qr(centred, mode="r"))) > 1e-7 * spreads * math.sqrt(size)
     slopes = [Slope(math.nan, math.nan, np.full(size if owners is None else owners.max() + 1, math.nan))] * len(columns)
     if not usable.any():
         return slopes

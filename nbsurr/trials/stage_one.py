@@ -19,6 +19,7 @@ from .regression import grouped_fit
 from .scales import Interval
 from .unit_covariances import are_small, unit_covariances
 
+_LARGEST_OFFSET = 15  # of a log odds or hazard; a covariate that separates the outcomes has no finite slope
 _MODELS = {
     "continuous": "a difference in means",
     "binary": "a log odds ratio with Firth's correction",
@@ -57,14 +58,16 @@ def stage_one(patients: Patients, *, copula: str | None = "best") -> StageOne:
     offsets = np.zeros((len(unit), 2))
     if patients.covariates.size:
         offsets = np.column_stack([grouped_fit(item, groups, patients.covariates).predictor for item in endpoints])
-        offsets = offsets.clip(*((-30, 30) * np.array([[_reach(item)] for item in endpoints])).T)
+        reach = np.array([np.inf if item.kind == "continuous" else _LARGEST_OFFSET for item in endpoints])
+        offsets = offsets.clip(-reach, reach)
     spans = [np.arange(start, stop) for start, stop in zip(first, bounds[1:], strict=True)]
     parts = [[(item.take(rows), offsets[rows, side]) for side, item in enumerate(endpoints)] for rows in spans]
 
     def refit(place: int, assignments: np.ndarray) -> np.ndarray:
         return np.column_stack([margins.effects(*part, assignments) for part in parts[place]])
 
-    fit, copulas, notes = None, None, []
+    fit, copulas = None, None
+    notes: list[str] = []
     if all(item.events is not None for item in endpoints):
         fit, copulas, tau, notes = compare_copulas(patients, offsets, bounds, copula)
         individual = {"kendall_tau": tau}
@@ -115,10 +118,6 @@ def in_fixed_order(patients: Patients) -> Patients:
 def _codes(patients: Patients) -> np.ndarray:
     assert patients.units is not None
     return patients.units.codes
-
-
-def _reach(endpoint: Measured) -> float:
-    return np.inf if endpoint.kind == "continuous" else 0.5
 
 
 def _informative(patients: Patients) -> tuple[Patients, dict[str, tuple[int, ...]]]:

@@ -45,7 +45,7 @@ def unit_covariances(
     if small.any():
         leanings = _leanings(treated, bounds, residuals)
         draws = []
-        for unit in np.flatnonzero(small):
+        for unit in np.flatnonzero(small).tolist():
             rows = slice(bounds[unit], bounds[unit + 1])
             draws.append(refit(unit, _assignments(treated[rows], leanings[rows], residuals[rows])))
         covariances[small] = _scatter(np.array(draws))

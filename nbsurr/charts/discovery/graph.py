@@ -120,7 +120,7 @@ def _layout(nodes: Data, edges: Data, words: Data, choices: Any, summary: bool) 
             edge="names[datum.a] + (datum.kind == 1 ? ' – ' : ' → ') + names[datum.b]",
         )
     )
-    kind = {"shorthand": "label:N", "title": None}
+    kind: dict[str, Any] = {"shorthand": "label:N", "title": None}
     curves = shown.mark_point(size=alt.ExprRef("4 * zoom * zoom"), strokeCap="round", aria=False).encode(
         **_at("xs[datum.a]", "ys[datum.a]"),
         shape=alt.Shape("shape:N").scale(None),

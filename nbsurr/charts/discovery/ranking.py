@@ -59,7 +59,8 @@ def _ranked_layout(lines: Data, limit: Data, top: int) -> Any:
     bare = alt.Chart(lines).encode(y=y.axis(None), tooltip=tooltip)
     share = alt.X("frequency:Q", title=f"Subsamples with it in the top {top}").scale(domain=[0, 1])
     share = share.axis(format="%", tickCount=4, orient="top")
-    highlight = {"color": GREY, "opacity": alt.ExprRef("datum.name == chosen ? 0.3 : 0.01"), "cursor": "pointer"}
+    lit = alt.ExprRef("datum.name == chosen ? 0.3 : 0.01")
+    highlight: dict[str, Any] = {"color": GREY, "opacity": lit, "cursor": "pointer"}
     frequencies = alt.layer(
         named.mark_bar(**highlight, aria=False).encode(x=alt.value(0), x2=alt.value(_BARS)),
         named.mark_bar(size=11, cursor="pointer", aria=False).encode(x=share, color=by_selection()),

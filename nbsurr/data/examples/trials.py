@@ -9,17 +9,17 @@ __all__ = ["many_trials", "published_trials"]
 
 
 def many_trials() -> pd.DataFrame:
-    """Thirty trials with continuous endpoints (simulated).
+    """Forty trials with continuous endpoints (simulated).
 
-    Higher is better on both `surrogate` and `true`, and their effects correlate at 0.95 across trials. `weak_marker`
-    follows `true` within patients, but its effects do not. Each `trial` has four values of `centre`.
+    Higher is better on both `marker` and `outcome`, and their effects correlate at 0.95 across trials. `weak_marker`
+    follows `outcome` within patients, but its effects do not. Each `trial` has four values of `centre`.
     """
-    frame = simulate.many_trials(30, (80, 400), effect_correlation=0.95, seed=1)
+    frame = simulate.many_trials(40, (150, 500), effect_correlation=0.95, seed=1)
     rng, places = np.random.default_rng(1), frame["trial"].to_numpy() - 1
-    unrelated = rng.normal(0.5, 0.5, 30) - np.array(frame.attrs["truth"]["true"])
+    unrelated = rng.normal(0.5, 0.5, 40) - np.array(frame.attrs["truth"]["true"])
     frame["weak_marker"] = frame["true"] + frame["treatment"] * unrelated[places] + rng.normal(0, 0.5, len(frame))
     frame.insert(1, "centre", 10 * frame["trial"] + rng.integers(1, 5, len(frame)))
-    return frame.round(3)
+    return frame.round(3).rename(columns={"surrogate": "marker", "true": "outcome"})
 
 
 def published_trials() -> pd.DataFrame:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ class _Column:
         if self.mark == "," and not holds(cells, "."):
             self.floats = plain_floats(commas_as_points(cells))
             if self.floats is not None:
-                self.doubtful = []
+                self.doubtful: Any = []
                 return
         if self.floats is None:
             self.cells = labels(name, cells)

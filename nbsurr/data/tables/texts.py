@@ -1,13 +1,14 @@
 """Quick questions and changes on Arrow's columns of text, which may hold millions of cells."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Texts = pa.Array | pa.ChunkedArray
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
 """Always of type large_string."""
 
 

@@ -101,7 +101,7 @@ class DataPicker(ipywidgets.VBox):
             return
         sheet, decimal = self._awaited.pop(file.name, (sheet, decimal))
         self._file, self._offering = (file, path), True
-        offer(self.sheet, list(dict.fromkeys([*sheets, *[sheet] * bool(sheet)])), sheet, blank="the one with data")
+        offer(self.sheet, list(dict.fromkeys([*sheets, *filter(None, [sheet])])), sheet, blank="the one with data")
         self.decimal.value = decimal or ""
         self._offering = False
         reveal(self.sheet, len(sheets) > 1 or sheet)
@@ -127,7 +127,7 @@ class DataPicker(ipywidgets.VBox):
     def _read(self, _: Any = None) -> None:
         if self._file and not self._offering:
             try:
-                options = {"sheet": self.sheet.value or None, "decimal": self.decimal.value or None}
+                options: dict[str, Any] = {"sheet": self.sheet.value or None, "decimal": self.decimal.value or None}
                 source = sources.from_file(*self._file, **options)
             except InputError as error:
                 self._refuse(error)
