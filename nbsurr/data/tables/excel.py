@@ -31,7 +31,7 @@ def read_excel(file: File, sheet: str | int | None, decimal: str | None) -> pd.D
     rows: list[list[Any]] = chosen.to_python(skip_empty_area=False, preserve_errors=True)
     head = _texts(rows[:HEAD_ROWS])
     header, start = find_header(file, head)
-    for (top, left), (bottom, _) in chosen.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in chosen.merged_cell_ranges if _has_merges(file) else ():
         # A centre's name that spans its patients' rows is stored in the first of them only.
         if start <= top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
@@ -64,10 +64,10 @@ def _choose(file: File, workbook: CalamineWorkbook, sheet: str | int | None) -> 
     if sheet is not None:
         for name in names:
             if fold(name) == fold(sheet):
-                return workbook.get_sheet_by_name(name)
+                return _sheet(file, workbook, name)
         raise file.refusal(f"has no sheet {sheet!r}.{suggestion(sheet, names)} It has {quoted(names)}.", "sheet")
     visible = [
-        workbook.get_sheet_by_name(about.name)
+        _sheet(file, workbook, about.name)
         for about in workbook.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
@@ -76,6 +76,14 @@ def _choose(file: File, workbook: CalamineWorkbook, sheet: str | int | None) -> 
         found = [table.name for table in tables]
         raise file.refusal(f"has tables on the sheets {quoted(found)}. Choose one, as in sheet={found[0]!r}.", "sheet")
     return max(tables or visible, key=lambda candidate: candidate.height * candidate.width)
+
+
+def _has_merges(file: File) -> bool:
+    return file.suffix != ".ods"  # calamine cannot read them there
+
+
+def _sheet(file: File, workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    return workbook.get_sheet_by_name(name, load_merged_cells=_has_merges(file))
 
 
 def _holds_data(file: File, sheet: CalamineSheet) -> bool:

@@ -74,6 +74,10 @@ def assemble(file: File, names: Sequence[str], columns: Sequence[pd.Series], not
     kept = {place: column for place, column in enumerate(columns) if titles[place] or column.notna().any()}
     frame = pd.DataFrame(kept, copy=False)
     frame.columns = pd.Index([titles[place] or f"column {place + 1}" for place in kept])
+    if frame.columns.has_duplicates:
+        name = frame.columns[frame.columns.duplicated()][0]
+        places = " and ".join(str(place + 1) for place, title in enumerate(titles) if title == name)
+        raise file.refusal(f"has the heading {name!r} in columns {places}. Give each column its own name.")
     empty = np.ones(len(frame), dtype=bool)
     for column in kept.values():
         if empty.any():

@@ -1,0 +1,78 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nbsurr as ns
+
+
+@pytest.fixture(scope="module")
+def result():
+    return ns.biomarkers(ns.examples.immune_cohort(), outcome="outcome", subsamples=60)
+
+
+def test_the_selected_biomarkers_are_true_causes(result):
+    assert result.selected
+    assert set(result.selected) <= set(ns.simulate.cohort_model(seed=11).causes)
+
+
+def test_pcer_is_the_bound_of_meinshausen_and_buehlmann(result):
+    table, top = result.summary(), result.selection.top
+    steady = table[table["frequency"] > 0.5]
+    assert steady["pcer"].tolist() == pytest.approx(((top / 80) ** 2 / (2 * steady["frequency"] - 1)).tolist())
+    assert table["pcer"].drop(steady.index).isna().all()
+    assert table["frequency"].is_monotonic_decreasing and table["frequency"].sum() <= top + 1e-9
+    assert (table["frequency"] <= table["path_frequency"]).all()
+
+
+def test_neither_workers_nor_the_order_of_columns_change_it(result):
+    df = ns.examples.immune_cohort()
+    again = ns.biomarkers(df[df.columns[::-1]], outcome="outcome", subsamples=60, n_jobs=1)
+    pd.testing.assert_frame_equal(again.summary(), result.summary())
+
+
+def test_subsamples_above_half_give_no_selection():
+    df = ns.simulate.cohort_model().sample(40)
+    table = ns.biomarkers(df, outcome="outcome", subsample_size=30, subsamples=20).summary()
+    assert table["pcer"].isna().all() and not table["selected"].any()
+
+
+def test_imputation_creates_no_edges_and_no_selections():
+    extra, selected = 0, 0
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        names = [f"m{marker}_v{visit}" for marker in range(20) for visit in (1, 2, 3)]
+        whole = pd.DataFrame(rng.normal(size=(60, 60)), columns=names)
+        outcome = rng.integers(0, 2, 60)
+        gappy = whole.mask(rng.random(whole.shape) < 0.15)
+        complete, imputed = (ns.Cohort.from_wide(df.assign(y=outcome), outcome="y") for df in (whole, gappy))
+        extra += len(ns.learn_graph(imputed).edges) - len(ns.learn_graph(complete).edges)
+        result = ns.rank_biomarkers(imputed, subsamples=40)
+        selected += len(result.selected)
+    assert extra <= 6 and selected <= 6 * result.expected_false_selections
+    assert "cannot single out a cause" in ns.findings.describe(result).answer
+
+
+def test_the_tables_of_the_paper_favour_the_chronological_graph(result):
+    edges = result.edge_counts()["non_chronological"]
+    assert edges["chronological: mean"] == 0 < edges["plain PC: mean"]
+    assert result.ambiguity().sum().tolist() == pytest.approx([1, 1])
+
+
+def test_exports_hold_the_same_edges_and_keep_labels_as_text():
+    label = '=1+1 "<b>'
+    df = (
+        ns.simulate.cohort_model(markers=4, visits=2)
+        .sample(200)
+        .rename(columns=lambda name: name.replace("BM1", label))
+    )
+    network = ns.learn_graph(ns.Cohort.from_wide(df, outcome="outcome")).network
+    edges = network.edges()[["source", "target"]].to_numpy().tolist()
+    parsed = ElementTree.fromstring(network.to_graphml()).iterfind(".//{*}edge")
+    assert [[edge.get("source"), edge.get("target")] for edge in parsed] == edges
+    assert network.to_dot().count(" -> ") == len(edges) and '"=1+1 \\"<b>v1"' in network.to_dot()
+    cells = [cell for row in csv.reader(io.StringIO(network.to_csv())) for cell in row]
+    assert f"'{label}v1" in cells and not any(cell.startswith("=") for cell in cells)
