@@ -70,6 +70,13 @@ class RiskSets:
         loss = self.counts @ np.log(totals) - self.events @ predictor
         return float(loss), risks * self._while_at_risk(self.counts / totals) - self.events
 
+    def influence(self, predictor: np.ndarray) -> np.ndarray:
+        """The derivative of the log-likelihood in each row's weight."""
+        logs = np.maximum(predictor - predictor.max(), -300)
+        totals = self._at_risk(np.exp(logs))
+        expected = np.exp(logs) * self._while_at_risk(self.counts / totals)
+        return self.events * (logs - np.log(totals)[self._last - 1]) - expected
+
     def scores(self, predictor: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The score residuals of Lin and Wei, and the information."""
         risks = np.exp(np.maximum(predictor - predictor.max(), -300))

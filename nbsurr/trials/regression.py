@@ -18,6 +18,8 @@ class GroupedFit:
     """The slopes' part of the linear predictor."""
     deviance: float
     """Up to a constant of the endpoint."""
+    influence: np.ndarray | None = None
+    """For a time: the derivative of the log-likelihood in each patient's weight."""
 
 
 def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> GroupedFit:
@@ -40,13 +42,17 @@ def grouped_fit(endpoint: Measured, groups: np.ndarray, columns: np.ndarray) -> 
     loss = times.loss if times else partial(logistic_loss, endpoint.values)
     scale = 1 / np.sqrt(sizes)
 
+    def linear(point: np.ndarray) -> np.ndarray:
+        return (point[: len(sizes)] * scale)[groups] + basis[1] @ point[len(sizes) :]
+
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slope = loss((point[: len(sizes)] * scale)[groups] + basis[1] @ point[len(sizes) :])
+        value, slope = loss(linear(point))
         return value, np.concatenate([np.bincount(groups, slope) * scale, slope @ basis[1]])
 
     start = np.zeros(len(sizes) + basis[1].shape[1])
     found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-11, "maxiter": 300})
-    return GroupedFit(basis[0] @ found.x[len(sizes) :], 2 * float(found.fun))
+    influence = times.influence(linear(found.x)) if times else None
+    return GroupedFit(basis[0] @ found.x[len(sizes) :], 2 * float(found.fun), influence)
 
 
 def logistic_loss(outcomes: np.ndarray, predictor: np.ndarray) -> tuple[float, np.ndarray]:
