@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tests.browser import chromium, jupyter_lab, watched_page
 
-from .inputs import ANALYSES
 from .timing import print_table
 
 # Resolves at the first frame after the first chart in sight has painted.
@@ -54,7 +53,6 @@ def main(scales=(1, 10)):
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(Path(folder)) as lab, chromium() as browser:
         page = watched_page(browser)
         for job, analysis, *move in MOVES:
-            assert analysis in ANALYSES
             rows.append([analysis, job, *(milliseconds(lab, page, analysis, scale, *move) for scale in scales)])
     print_table(["explorer", "move", *(f"median ms, size × {scale}" for scale in scales)], rows)
 

@@ -1,6 +1,7 @@
 """Long jobs in pieces: through joblib, in order, with progress, and open to interruption."""
 
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
@@ -70,6 +71,7 @@ def stream_tasks(
     pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
     # joblib would scatter a large argument to one Dask worker, and lose it with that worker. It leaves a partial alone.
     calls = (delayed(partial(function, task))() for task in tasks)
+    warnings.filterwarnings("ignore", r"\d+ tasks .*(not used|cancelled)", module="joblib")  # after an interruption
     with progress(label, total) as advance, closing(pool(calls)) as finished:
         for done, outcome in enumerate(finished, 1):
             advance(done)

@@ -141,6 +141,7 @@ class AcrossTrials(Result):
             surrogate_effect=effect,
             surrogate_se=se,
             extrapolated=not seen.min() <= effect <= seen.max(),
+            link_unknown=self.correlation[1:] == (-1, 1),
             surrogate=self.surrogate,
             true=self.true,
         )

@@ -41,6 +41,8 @@ class Prediction(_Sentence):
     surrogate_se: float
     extrapolated: bool
     """Whether the surrogate effect lies outside those of the units analysed."""
+    link_unknown: bool
+    """Whether the data allow every correlation of the two effects."""
     surrogate: Scale
     true: Scale
 
@@ -58,6 +60,7 @@ class Prediction(_Sentence):
                 else f"The probability of benefit is {percent(min(max(chance, 1e-9), 1 - 1e-9))}."
             )
             + " This lies outside the surrogate effects analysed, so it is an extrapolation." * self.extrapolated
+            + " The data show no link of the two effects, so this rests on the average effect." * self.link_unknown
         )
 
 
@@ -105,7 +108,8 @@ class Threshold(_Sentence):
         aim = f"{'benefit' if self.true.benefit_sign else 'an effect'} on {self.true.name}"
         sure = f"with {self.level * 100:g}% confidence"
         if not self.crossings:
-            return f"There is no threshold effect: no effect on {self.surrogate.name} predicts {aim} {sure}."
+            large = f"however large the effect on {self.surrogate.name}"
+            return f"There is no threshold effect: {large}, it does not predict {aim} {sure}."
         clauses = [
             f"{self.surrogate.phrase(value)} or {'more' if crossing.side > 0 else 'less'} predicts "
             + (aim if self.true.benefit_sign else f"{'a rise' if crossing.sign > 0 else 'a fall'} in {self.true.name}")

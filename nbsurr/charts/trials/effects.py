@@ -15,6 +15,7 @@ from ..style import BLUE, GREEN, GREY, INK, VERMILION
 
 MOST_BUBBLES = 600
 _BAND_POINTS = 17
+_PARTS = ("effect", "lower", "upper")
 _WIDTH, _HEIGHT = 480, 340
 
 
@@ -22,10 +23,12 @@ def effect_scale(scale: Scale, **options: Any) -> alt.Scale:
     return alt.Scale(type="log" if scale.is_ratio else "linear", nice=False, zero=False, **options)
 
 
-def effect_axis(scale: Scale) -> alt.Axis:
-    """Ratios get round ticks, which a log axis would crowd."""
-    ticks = [0.001, 0.01, 0.05, 0.1, 0.2, 0.33, 0.5, 0.7, 1, 1.4, 2, 3, 5, 10, 20, 100, 1000]
-    return alt.Axis(values=ticks, format="~g", labelOverlap="greedy") if scale.is_ratio else alt.Axis(tickCount=6)
+def effect_axis(scale: Scale, wide: bool = False) -> alt.Axis:
+    """Ratios get round ticks, which a log axis would crowd. A `wide` range gets powers of ten alone."""
+    if not scale.is_ratio:
+        return alt.Axis(tickCount=6)
+    ticks = [0.001, 0.01, 0.1, 1, 10, 100, 1000] + ([] if wide else [0.05, 0.2, 0.33, 0.5, 0.7, 1.4, 2, 3, 5, 20])
+    return alt.Axis(values=sorted(ticks), format="~g", labelOverlap="greedy", labelSeparation=5)
 
 
 def padded(*values: Any) -> tuple[float, float]:
@@ -134,26 +137,25 @@ def forest_plots(result: AcrossTrials, most: int = 40) -> Drawing:
     columns = {f"{side}_{part}": table[f"{side}_{part}"] for side in ("surrogate", "true") for part in _PARTS}
     some = f"the {len(table)} most precise of " * (len(table) < len(result.units))
     heading = f"Effects in {some}{count(len(result.units), result.noun)}"
+    wide = tuple(table[f"{side}_upper"].max() > 100 * table[f"{side}_lower"].min() for side in ("surrogate", "true"))
     return Drawing(
         _forests,
         {"units": rows(name=table.index, place=range(len(table)), **columns)},
         f"{heading}, with 95% limits. {result.surrogate.label}, and {result.true.label}.",
-        {"early": result.surrogate, "late": result.true},
+        {"early": result.surrogate, "late": result.true, "wide": wide},
         {"heading": heading},
     )
 
 
-_PARTS = ("effect", "lower", "upper")
-
-
-def _forests(units: Data, early: Scale, late: Scale) -> Any:
+def _forests(units: Data, early: Scale, late: Scale, wide: tuple[bool, bool]) -> Any:
     def panel(side: str, scale: Scale) -> Any:
         names = alt.Axis(labelLimit=140, ticks=False, domain=False) if side == "surrogate" else None
         base = alt.Chart().encode(
             y=alt.Y("name:N", title=None, sort=alt.EncodingSortField("place", op="min"), axis=names),
             tooltip=["name:N", *(alt.Tooltip(f"{side}_{part}:Q", title=part, format=".3~r") for part in _PARTS)],
         )
-        x = alt.X(f"{side}_lower:Q", title=scale.label, scale=effect_scale(scale, padding=5), axis=effect_axis(scale))
+        ticks = effect_axis(scale, wide[side == "true"])
+        x = alt.X(f"{side}_lower:Q", title=scale.label, scale=effect_scale(scale, padding=5), axis=ticks)
         return alt.layer(
             base.mark_rule(color=BLUE, strokeWidth=1.5).encode(x=x, x2=f"{side}_upper:Q"),
             base.mark_square(size=40, opacity=1).encode(x=f"{side}_effect:Q"),

@@ -1,0 +1,12 @@
+"""Every speed benchmark, or those that are named: python -m benchmarks [NAME]...
+
+A peer that is not installed shows as a dash.
+"""
+
+import sys
+from importlib import import_module
+
+for name in sys.argv[1:] or ["interfaces", "repaint", "causal", "trials", "discovery", "reports", "files"]:
+    module = import_module(f"benchmarks.{name}")
+    print(f"## {module.__doc__.splitlines()[0]}\n", flush=True)
+    module.main()

@@ -1,0 +1,69 @@
+"""Reports beside stock papermill and nbconvert, a report of a million patients, and a batch of 200."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+import nbsurr as ns
+from nbsurr.core.parallel import watch
+from nbsurr.reports.catalog import FOLDER
+
+from .inputs import ANALYSES
+from .timing import print_table, process_tree
+
+NBSURR = [sys.executable, "-m", "nbsurr"]
+
+
+def against_stock(folder):
+    rows = []
+    for name in ns.reports.template_names():
+        ours = min(process_tree([*NBSURR, "report", name, "-o", folder / "ours.html"])[0] for _ in range(2))
+        executed = folder / "stock.ipynb"
+        stock = process_tree([sys.executable, "-m", "papermill", FOLDER / f"{name}.ipynb", executed])[0]
+        stock += process_tree([sys.executable, "-m", "nbconvert", "--to", "html", "--no-input", executed])[0]
+        rows.append([name, ours, stock, ours / stock, (folder / "ours.html").stat().st_size / 1e6])
+    print_table(["template, on its example", "nbsurr s", "papermill and nbconvert s", "share", "MB"], rows)
+
+
+def million_patients(folder):
+    rows = []
+    for name, scale in {"causal_binary": 2000, "single_trial": 2000, "multi_trial": 200}.items():
+        analysis, start = ANALYSES[name], time.perf_counter()
+        page = ns.report(name, folder / "large.html", data=analysis.table(scale), **analysis.arguments)
+        rows.append([name, time.perf_counter() - start, page.stat().st_size / 1e6])
+    print_table(["a million patients", "seconds", "MB"], rows)
+
+
+def batch(folder, reports=200):
+    analysis, memory = ANALYSES["causal_continuous"], {}
+    analysis.table(1).to_csv(folder / "trial.csv", index=False)
+    job = {"template": analysis.template, "data": "trial.csv", "parameters": analysis.arguments}
+    (folder / "jobs.yaml").write_text(json.dumps([{**job, "for_each": {"seed": list(range(reports))}}]))
+
+    def measure(_, done, __):
+        own = psutil.Process()
+        memory[done] = sum(process.memory_info().rss for process in (own, *own.children())) / 2**20
+
+    start = time.perf_counter()
+    with watch(measure):
+        ns.reports.batch(folder / "jobs.yaml", folder / "batch", n_jobs=1)
+    each = (time.perf_counter() - start) / reports
+    marks = (20, reports // 2, reports)
+    header = ["batch, one at a time", "seconds each, analysis included", *(f"MB after {done}" for done in marks)]
+    print_table(header, [[f"{reports} reports", each, *(round(memory[done]) for done in marks)]])
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+        for study in (against_stock, batch, million_patients):
+            study(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
