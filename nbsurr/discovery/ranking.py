@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -139,9 +138,3 @@ def _limit_notes(runs: Runs) -> list[str]:
             "estimate an effect within the limit of work. They scored zero in those subsamples."
         )
     return notes
-
-
-def rerank(result: Ranking, **changes: Any) -> Ranking:
-    """The ranking of the same cohort with some options changed."""
-    options = {name: value for name, value in result.arguments.items() if name not in result.cohort.arguments}
-    return rank_biomarkers(result.cohort, **{**options, **changes})

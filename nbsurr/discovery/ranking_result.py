@@ -37,6 +37,13 @@ class Ranking(Result):
         """Best first. Effects are log odds ratios per SD."""
         return self.table.copy()
 
+    def update(self, **changes: Any) -> "Ranking":
+        """The ranking of the same cohort with some options of `rank_biomarkers` changed."""
+        from .ranking import rank_biomarkers
+
+        options = {name: value for name, value in self.arguments.items() if name not in self.cohort.arguments}
+        return rank_biomarkers(self.cohort, **{**options, **changes})
+
     @property
     def selected(self) -> list[str]:
         return list(self.table.index[self.table["selected"]])

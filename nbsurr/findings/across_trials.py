@@ -21,10 +21,15 @@ def findings(result: AcrossTrials, *details: str, doubt: str = "") -> Findings:
         "Trial-level R²": interval(*result.graded.r2),
         "R² by the usual regression": interval(*result.regression.r2),
     }
+    opposed = (
+        f"Benefit raises one of these two effects and lowers the other, so a negative correlation is the good one: it "
+        f"means that benefit on {early} goes with benefit on {late}."
+    )
+    lines = (opposed * (result.benefit_sign < 0), _regression(result), str(result.threshold_effect()), *details, _RULE)
     return Findings(
         f"Does a {result.noun}'s treatment effect on {early} predict its effect on {late}?",
         _verdict(result, doubt),
-        tuple(filter(None, (_regression(result), str(result.threshold_effect()), *details, _RULE))),
+        tuple(filter(None, lines)),
         figures,
     )
 

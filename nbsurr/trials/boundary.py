@@ -9,7 +9,9 @@ def boundary_notes(model: RandomEffects, noun: str) -> list[str]:
     if math.isnan(model.r2.estimate):
         return [
             f"The treatment effects differ too little between {noun}s, beyond their errors, to estimate a trial-level "
-            "R2. The fit ends at 1 by construction, which is no evidence of surrogacy: every value from 0 to 1 fits."
+            "R2: every value from 0 to 1 fits."
+            + " The fit ends at 1 by construction, which is no evidence of surrogacy."
+            * model.fit.at_edge
         ]
     if model.fit.at_edge:
         return [

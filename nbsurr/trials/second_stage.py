@@ -60,13 +60,13 @@ class RandomEffects:
 
     @property
     def correlation(self) -> Interval:
-        """NaN where the fit ran to the edge of a likelihood that allows every value."""
-        unknown = self._correlation_limits == (-1, 1) and self.fit.at_edge
+        """NaN where the likelihood allows every value."""
+        unknown = self._correlation_limits == (-1, 1)
         return Interval(math.nan if unknown else self.fit.correlation, *self._correlation_limits)
 
     @property
     def r2(self) -> Interval:
-        unknown = self._r2_limits == (0, 1) and self.fit.at_edge
+        unknown = self._r2_limits == (0, 1) and (self.fit.at_edge or self._correlation_limits == (-1, 1))
         return Interval(math.nan if unknown else self.fit.r2, *self._r2_limits)
 
     def without(self, place: int) -> "RandomEffects":

@@ -56,11 +56,12 @@ class SingleTrial(Result):
         values, treated = self.patients.surrogate.values, self.patients.treated
         return math.sqrt(sum(values[arm].var() * arm.sum() for arm in (treated, ~treated)) / (len(values) - 2))
 
-    def with_interval(self, interval: str, **resampling: int) -> "SingleTrial":
-        """The same analysis with another kind of limits for PE and RE."""
+    def update(self, **changes: Any) -> "SingleTrial":
+        """The same patients with another `interval`, `resamples` or `seed`."""
         from .single import analyse
 
-        return analyse(self.patients, interval=interval, **resampling)
+        options = {name: value for name, value in self.arguments.items() if name not in self.patients.arguments}
+        return analyse(self.patients, **{**options, **changes})
 
     def summary(self) -> pd.DataFrame:
         """Effects are differences, log odds ratios of benefit, or log hazard ratios."""

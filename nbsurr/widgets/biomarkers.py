@@ -5,7 +5,6 @@ from typing import Any
 import ipywidgets
 
 from .. import charts
-from ..discovery.ranking import rerank
 from ..discovery.ranking_result import Ranking
 from . import CPDAGViewer
 from .explorer import ExplorerBase
@@ -61,4 +60,4 @@ class Explorer(ExplorerBase):
 
     def _update(self, _: Any) -> None:
         if not self.adopting:
-            self.recompute(lambda: rerank(self.shown, alpha=self.alpha.value, pcer=self.pcer.value))
+            self.recompute(lambda: self.shown.update(alpha=self.alpha.value, pcer=self.pcer.value))

@@ -47,5 +47,5 @@ class Explorer(ExplorerBase):
     def _chosen(self) -> SingleTrial:
         interval = self.interval.value
         if interval not in self._known:
-            self._known[interval] = next(iter(self._known.values())).with_interval(interval)
+            self._known[interval] = next(iter(self._known.values())).update(interval=interval)
         return self._known[interval]

@@ -15,7 +15,7 @@ def survival_trials() -> pd.DataFrame:
 
     Times are in years. The true correlation of the effects is 0.95, and Kendall's tau is 0.7.
     """
-    frame = endpoint_trials(trials=25, patients=400, correlation=0.95, kendall_tau=0.7)
+    frame = endpoint_trials(trials=25, patients=400, correlation=0.95, kendall_tau=0.7, seed=1)
     return frame.rename(columns={"surrogate": "pfs", "surrogate_event": "progressed", **_SURVIVAL})
 
 
@@ -24,7 +24,7 @@ def response_trials() -> pd.DataFrame:
 
     Responders live much longer, yet the true correlation of the trials' benefits is only 0.3.
     """
-    frame = endpoint_trials(surrogate="binary", trials=25, patients=400, correlation=0.3, kendall_tau=0.5)
+    frame = endpoint_trials(surrogate="binary", trials=25, patients=400, correlation=0.3, kendall_tau=0.5, seed=2)
     return frame.rename(columns={"surrogate": "response", **_SURVIVAL})
 
 
