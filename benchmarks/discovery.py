@@ -1,7 +1,9 @@
 """The biomarker analyses beside pcalg, tpc with brglm2, and causal-learn."""
 
 import math
+import signal
 import time
+from contextlib import suppress
 
 import numpy as np
 
@@ -33,7 +35,7 @@ rng = np.random.default_rng(0)
 df, start = {table}, time.perf_counter()
 result = ns.{function}(ns.Cohort.from_wide(df, outcome="outcome"))
 print(time.perf_counter() - start)"""
-DENSE = """pd.DataFrame(rng.normal(size=(5000, 1)) + rng.normal(size=(5000, 200))).add_prefix("m").add_suffix("_v1").assign(
+DENSE = """pd.DataFrame(rng.normal(size=(5000, 1)) + rng.normal(size=(5000, 200))).add_suffix("m_v1").assign(
     outcome=rng.integers(0, 2, 5000))"""
 LARGE = {
     "one graph of 2,600 columns and 200 patients": ("learn_graph", "ns.simulate.cohort_model(markers=650).sample(200)"),
@@ -48,8 +50,12 @@ def causal_learn_seconds(values):
         from causallearn.utils.PCUtils.SkeletonDiscovery import skeleton_discovery
     except ImportError:
         return math.nan
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(60)  # it would run for many minutes
     start = time.process_time()
-    skeleton_discovery(values, 0.02, CIT(values, "fisherz"), stable=True, show_progress=False)
+    with suppress(KeyboardInterrupt):
+        skeleton_discovery(values, 0.02, CIT(values, "fisherz"), stable=True, show_progress=False)
+    signal.alarm(0)
     return time.process_time() - start
 
 
@@ -68,7 +74,7 @@ def main():
             100 * r_seconds(SETUP, f"for (run in 1:3) {SUBSAMPLE}", "pcalg", "tpc", "brglm2"),
         ),
         "skeleton; pcalg in C++": (ours, r_seconds(SETUP, f"for (run in 1:5) {SKELETON}", "pcalg") / 5),
-        "skeleton; causal-learn": (ours, causal_learn_seconds(np.array(cohort.values))),
+        "skeleton; causal-learn, stopped after a minute": (ours, causal_learn_seconds(np.array(cohort.values))),
     }
     print_table(
         ["CPU seconds", "nbsurr", "peer", "ratio"], [[job, *pair, pair[1] / pair[0]] for job, pair in jobs.items()]

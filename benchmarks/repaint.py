@@ -10,11 +10,11 @@ from .timing import print_table
 
 # Resolves at the first frame after the first chart in sight has painted.
 TIMED = """async ([target, kind, step]) => {
-    const chart = [...document.querySelectorAll(".nbsurr-chart[data-paints]")].filter(one => one.offsetParent).at(step.chart);
+    const inSight = selector => [...document.querySelectorAll(selector)].filter(one => one.getClientRects().length);
+    const chart = inSight(".nbsurr-chart[data-paints]").at(step.chart), element = inSight(target)[0];
     const painted = new Promise(done => new MutationObserver(done).observe(chart, {attributeFilter: ["data-paints"]}));
-    const element = [...document.querySelectorAll(target)].filter(one => one.getClientRects().length).at(step.place);
     const start = performance.now();
-    element.dispatchEvent(kind === "click" ? new MouseEvent("click", {bubbles: true}) : new KeyboardEvent("keydown", {key: step.key, bubbles: true}));
+    element.dispatchEvent(new (kind === "click" ? MouseEvent : KeyboardEvent)(kind, {key: step.key, bubbles: true}));
     await painted;
     await new Promise(requestAnimationFrame);
     return performance.now() - start;
@@ -42,8 +42,8 @@ def milliseconds(lab, page, analysis, scale, setup, target, chart):
     times = []
     for move in range(12):
         page.wait_for_timeout(2500 if move == 0 or target == BUBBLE else 150)
-        step = {"key": "ArrowRight" if move < 7 else "ArrowLeft", "place": 0, "chart": chart}
-        times.append(page.evaluate(TIMED, [target, "click" if target == BUBBLE else "key", step]))
+        step = {"key": "ArrowRight" if move < 7 else "ArrowLeft", "chart": chart}
+        times.append(page.evaluate(TIMED, [target, "click" if target == BUBBLE else "keydown", step]))
     lab.stop_kernels()
     return round(statistics.median(times[1:]))
 

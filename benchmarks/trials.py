@@ -17,12 +17,13 @@ long <- rbind(transform(d, y = {scale}(s), end = "S"), transform(d, y = {scale}(
 long <- transform(long[order(long$unit, long$id), ], end = factor(end))
 """
 NLME_FIT = """lme(y ~ 0 + end + end:z, long, random = ~ 0 + end + end:z | unit, weights = varIdent(form = ~ 1 | end),
-    correlation = corSymm(form = ~ 1 | unit / id), control = lmeControl(maxIter = 200, msMaxIter = 200, returnObject = TRUE))"""
+    correlation = corSymm(form = ~ 1 | unit / id),
+    control = lmeControl(maxIter = 200, msMaxIter = 200, returnObject = TRUE))"""
 METAFOR = """
 d <- read.csv({path!r}); k <- nrow(d)
 V <- bldiag(lapply(seq_len(k), function(i) with(d[i, ], outer(c(surrogate_se, true_se), c(surrogate_se, true_se)) *
     matrix(c(1, correlation, correlation, 1), 2))))
-long <- data.frame(y = c(rbind(d$surrogate_effect, d$true_effect)), end = c("S", "T"), trial = rep(seq_len(k), each = 2))
+long <- data.frame(y = c(rbind(d$surrogate_effect, d$true_effect)), end = c("S", "T"), trial = rep(1:k, each = 2))
 """
 METAFOR_FIT = 'confint(rma.mv(y, V, mods = ~ 0 + end, random = ~ end | trial, struct = "UN", data = long), rho = 1)'
 MILLION = """

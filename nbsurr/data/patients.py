@@ -32,6 +32,10 @@ class Patients:
     arguments: Mapping[str, Any]
     """The JSON form of the arguments that named the columns."""
 
+    @property
+    def both_continuous(self) -> bool:
+        return self.surrogate.kind == self.true.kind == "continuous"
+
     def require_kind(self, kind: str, function: str) -> None:
         """Refuse endpoints that are not both of this kind."""
         for argument, measured in (("surrogate", self.surrogate), ("true", self.true)):

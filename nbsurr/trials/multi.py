@@ -50,7 +50,7 @@ def multi_trial(
     roles = {"trial": trial, "treatment": treatment, "control": control, "treated": treated}
     patients = read_patients(df, surrogate=surrogate, true=true, covariates=covariates, **roles)  # type: ignore[arg-type]
     assert patients.units is not None
-    names, normal = patients.units.names, patients.surrogate.kind == patients.true.kind == "continuous"
+    names, normal = patients.units.names, patients.both_continuous
     fewest = (1 if normal else 3) if min_per_arm is None else check_whole("min_per_arm", min_per_arm, 1, 10**9)
     excluded = excluded_units(exclude, names)
     arguments = {

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,19 +9,18 @@ from scipy import special
 
 from ..core.errors import InputError, check_choice, check_seed, check_whole
 from ..core.formats import count
-from ..core.parallel import map_tasks, task_rng
 from ..data.endpoints import EndpointLike
 from ..data.patients import Patients, read_patients
+from .bootstrap import bootstrap_ratios, percentiles
 from .individual import odds_ratio, shared_information
 from .ratios import ConfidenceSet, delta, fieller, ratio
 from .scales import Interval
-from .single_models import Slope, on_surrogate, on_treatment, reversed_association
+from .single_models import Slope, on_surrogate, ratio_slopes, ratio_terms, reversed_association
 from .single_result import INTERVALS, SingleTrial
 from .stage_one import compare_copulas, in_fixed_order
 from .two_stage import fisher_interval
 
 _FEWEST_PER_ARM = 3
-_RESAMPLES_PER_TASK = 50
 
 
 def single_trial(
@@ -51,12 +49,12 @@ def analyse(patients: Patients, *, interval: str, resamples: int = 1000, seed: i
     check_choice("interval", interval, INTERVALS)
     resampling = {"resamples": check_whole("resamples", resamples, 200, 100_000), "seed": check_seed(seed)}
     _check_variation(patients)
-    slopes = _slopes(patients)
+    slopes = ratio_slopes(patients)
     censored_surrogate = patients.surrogate.events is not None and patients.true.events is None
     slopes["gamma"] = reversed_association(patients) if censored_surrogate else on_surrogate(patients, "s")[0]
     slopes["interaction"] = on_surrogate(patients, "zsx")[2]
 
-    ratios = _ratios(slopes)
+    ratios = ratio_terms(slopes)
     measures, copulas, notes = _individual_level(patients)
     covariances = _ratio_covariances(patients, slopes)
     sets = {
@@ -67,8 +65,10 @@ def analyse(patients: Patients, *, interval: str, resamples: int = 1000, seed: i
         for name, pair in ratios.items()
     }
     if interval == "bootstrap":
-        for name, draws in zip(ratios, _bootstrap(patients, n_jobs=n_jobs, **resampling).T, strict=True):
-            sets[name]["bootstrap"] = ConfidenceSet() if math.isnan(ratio(*ratios[name])) else _percentiles(draws)
+        for name, draws in zip(
+            ratios, bootstrap_ratios(in_fixed_order(patients), n_jobs=n_jobs, **resampling).T, strict=True
+        ):
+            sets[name]["bootstrap"] = ConfidenceSet() if math.isnan(ratio(*ratios[name])) else percentiles(draws)
     return SingleTrial(
         arguments={**patients.arguments, "interval": interval, **(resampling if interval == "bootstrap" else {})},
         rows=patients.rows,
@@ -102,21 +102,6 @@ def _check_variation(patients: Patients) -> None:
             )
 
 
-def _slopes(patients: Patients) -> dict[str, Slope]:
-    beta_s, gamma_z = on_surrogate(patients, "zs")
-    alpha, beta = (on_treatment(patients, endpoint) for endpoint in (patients.surrogate, patients.true))
-    return {"alpha": alpha, "beta": beta, "beta_s": beta_s, "gamma_z": gamma_z}
-
-
-def _ratios(slopes: dict[str, Slope]) -> dict[str, tuple[float, float]]:
-    alpha, beta, beta_s, gamma_z = (slopes[name].estimate for name in ("alpha", "beta", "beta_s", "gamma_z"))
-    return {"pe": (math.nan if math.isnan(gamma_z) else beta - beta_s, beta), "re": (beta, alpha)}
-
-
-def _both_continuous(patients: Patients) -> bool:
-    return patients.surrogate.kind == patients.true.kind == "continuous"
-
-
 def _residual_covariance(patients: Patients) -> np.ndarray:
     values = np.column_stack([patients.surrogate.values, patients.true.values])
     for arm in (patients.treated, ~patients.treated):
@@ -128,7 +113,7 @@ def _ratio_covariances(patients: Patients, slopes: dict[str, Slope]) -> dict[str
     """Of each ratio's numerator and denominator: from normal theory, or else the joint robust covariance."""
     alpha, beta, beta_s, gamma_z = (slopes[name] for name in ("alpha", "beta", "beta_s", "gamma_z"))
     size, treated = len(patients.treated), patients.treated.sum()
-    if _both_continuous(patients):
+    if patients.both_continuous:
         effects = _residual_covariance(patients) * size / treated / (size - treated)
         mix = np.diag([gamma_z.estimate, 1])
         explained = mix @ effects @ mix + np.diag([(alpha.estimate * gamma_z.error) ** 2, 0])
@@ -139,7 +124,7 @@ def _ratio_covariances(patients: Patients, slopes: dict[str, Slope]) -> dict[str
 
 def _individual_level(patients: Patients) -> tuple[dict[str, Interval], pd.DataFrame | None, list[str]]:
     size = len(patients.treated)
-    if _both_continuous(patients):
+    if patients.both_continuous:
         covariance = _residual_covariance(patients)
         rho = float(np.clip(covariance[0, 1] / np.sqrt(covariance.diagonal()).prod(), -1, 1))
         # Pitman and Morgan's limits for the ratio of two correlated variances.
@@ -166,31 +151,6 @@ def _individual_level(patients: Patients) -> tuple[dict[str, Interval], pd.DataF
     )
     undefined = Interval(math.nan, math.nan, math.nan)
     return {"adjusted_association": undefined, "variance_ratio": undefined, **measures}, copulas, notes
-
-
-def _bootstrap(patients: Patients, resamples: int, seed: int, n_jobs: int) -> np.ndarray:
-    draws = range(resamples)
-    tasks = [draws[start : start + _RESAMPLES_PER_TASK] for start in draws[::_RESAMPLES_PER_TASK]]
-    work = partial(_resampled_ratios, in_fixed_order(patients), seed)
-    return np.vstack(map_tasks(work, tasks, label="Resampling", n_jobs=n_jobs))
-
-
-def _resampled_ratios(patients: Patients, seed: int, draws: range) -> np.ndarray:
-    arms = np.flatnonzero(patients.treated), np.flatnonzero(~patients.treated)
-    found = np.full((len(draws), 2), math.nan)
-    for place, draw in enumerate(draws):
-        rng = task_rng(seed, draw)
-        sample = patients.take(np.concatenate([rng.choice(arm, len(arm)) for arm in arms]))
-        if all(item.events is None or item.events.any() for item in (sample.surrogate, sample.true)):
-            found[place] = [ratio(*pair) for pair in _ratios(_slopes(sample)).values()]
-    return found
-
-
-def _percentiles(draws: np.ndarray) -> ConfidenceSet:
-    """A resample with no ratio counts against both limits."""
-    lower = np.quantile(np.where(np.isnan(draws), -math.inf, draws), 0.025, method="lower")
-    upper = np.quantile(np.where(np.isnan(draws), math.inf, draws), 0.975, method="higher")
-    return ConfidenceSet(float(lower), float(upper))
 
 
 def _ratio_notes(slopes: dict[str, Slope], sets: dict[str, dict[str, ConfidenceSet]], interval: str) -> Iterator[str]:

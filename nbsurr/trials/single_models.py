@@ -35,8 +35,17 @@ class Slope:
         return self.estimate, self.estimate - reach, self.estimate + reach, 2 * tail
 
 
-def on_treatment(patients: Patients, endpoint: Measured) -> Slope:
-    return _regress(endpoint, [patients.treated])[0]
+def ratio_slopes(patients: Patients) -> dict[str, Slope]:
+    """The coefficients that PE and RE are made of."""
+    beta_s, gamma_z = on_surrogate(patients, "zs")
+    alpha, beta = (_regress(endpoint, [patients.treated])[0] for endpoint in (patients.surrogate, patients.true))
+    return {"alpha": alpha, "beta": beta, "beta_s": beta_s, "gamma_z": gamma_z}
+
+
+def ratio_terms(slopes: dict[str, Slope]) -> dict[str, tuple[float, float]]:
+    """The numerator and denominator of each ratio."""
+    alpha, beta, beta_s, gamma_z = (slopes[name].estimate for name in ("alpha", "beta", "beta_s", "gamma_z"))
+    return {"pe": (math.nan if math.isnan(gamma_z) else beta - beta_s, beta), "re": (beta, alpha)}
 
 
 def on_surrogate(patients: Patients, terms: str) -> list[Slope]:

@@ -131,10 +131,10 @@ def write_packed(path):
 
 
 def write_packed_workbook(path):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
-            for _ in range(101):
-                sheet.write(bytes(10**7))
+    archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("xl/worksheets/sheet1.xml", "w") as sheet:
+        for _ in range(101):
+            sheet.write(bytes(10**7))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import nbsurr as ns
+from nbsurr.trials.bootstrap import from_moments, refitted
 from tests.trials.cases import CASES, digits, load
 
 COLUMNS = {"treatment": "treatment", "surrogate": "surrogate", "true": "true"}
@@ -81,6 +82,14 @@ def test_the_bootstrap_agrees_with_fieller_and_ignores_workers_and_row_order():
     pd.testing.assert_frame_equal(one.summary(), other.summary())
     sets = one.confidence_sets["re"]
     assert sets["bootstrap"].pieces()[0] == pytest.approx(sets["fieller"].pieces()[0], abs=0.03)
+
+
+def test_a_resamples_moments_give_the_ratios_of_its_regressions():
+    patients = ns.single_trial(ns.simulate.many_trials(1, 50), **COLUMNS).patients
+    rng = np.random.default_rng(0)
+    arms = [rng.choice(np.flatnonzero(patients.treated == arm), (20, 25)) for arm in (True, False)]
+    expected = [refitted(patients.take(rows)) for rows in np.hstack(arms)]
+    np.testing.assert_allclose(from_moments(patients, arms), expected)
 
 
 def test_pe_is_not_clipped_and_the_fourth_criterion_is_never_passed():
