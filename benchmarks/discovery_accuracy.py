@@ -39,9 +39,9 @@ def graphs(number):
         )
         measures = {"sensitivity": 3, "specificity": 3, "shd": 0, "mse": 2}
         cells = [with_error(one[name], digits) for name, digits in measures.items() for one in (plain, chronological)]
-        rows.append([visits, patients, alpha, *cells])
+        rows.append([visits, patients, alpha, *cells, with_error(plain["shd"] - chronological["shd"], 1)])
     names = [f"{name}, {method}" for name in measures for method in ("plain", "chronological")]
-    print_table(["visits", "patients", "alpha", *names], rows)
+    print_table(["visits", "patients", "alpha", *names, "gain in shd"], rows)
 
 
 def ranking(number):

@@ -12,7 +12,10 @@ from .timing import print_table
 TIMED = """async ([target, kind, step]) => {
     const inSight = selector => [...document.querySelectorAll(selector)].filter(one => one.getClientRects().length);
     const chart = inSight(".nbsurr-chart[data-paints]").at(step.chart), element = inSight(target)[0];
-    const painted = new Promise(done => new MutationObserver(done).observe(chart, {attributeFilter: ["data-paints"]}));
+    const painted = new Promise((done, failed) => {
+        new MutationObserver(done).observe(chart, {attributeFilter: ["data-paints"]});
+        setTimeout(() => failed(new Error("no repaint")), 20000);
+    });
     const start = performance.now();
     element.dispatchEvent(new (kind === "click" ? MouseEvent : KeyboardEvent)(kind, {key: step.key, bubbles: true}));
     await painted;
@@ -20,11 +23,18 @@ TIMED = """async ([target, kind, step]) => {
     return performance.now() - start;
 }"""
 SLIDER, BUBBLE = ".noUi-handle", '.nbsurr-chart path[fill-opacity="0.35"]'
+BINDING = 'widget.restrictions.value = {"T0,T1": (0, 1)}'  # so that each step changes the picture
 # The job, its analysis, what to do first, the target, and which of the charts in sight answers.
 MOVES = [
-    ("restriction slider", "causal_binary", "", SLIDER, 0),
-    ("restriction slider, with sampling variability", "causal_binary", "widget.variability.value = True", SLIDER, 0),
-    ("restriction slider", "causal_continuous", "", SLIDER, 0),
+    ("restriction slider", "causal_binary", BINDING, SLIDER, 0),
+    (
+        "restriction slider, with sampling variability",
+        "causal_binary",
+        f"{BINDING}; widget.variability.value = True",
+        SLIDER,
+        0,
+    ),
+    ("restriction slider", "causal_continuous", BINDING, SLIDER, 0),
     ("factor slider", "single_trial", "widget.tabs.selected_index = 2", SLIDER, 0),
     ("new-trial slider", "multi_trial", "", SLIDER, 0),
     ("click on a unit", "multi_trial", "", BUBBLE, 0),

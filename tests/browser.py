@@ -48,10 +48,22 @@ def watched_page(browser, **options):
 
 
 class Lab:
-    """A running JupyterLab that serves `folder`."""
+    """A JupyterLab on a free port, that serves `folder`."""
 
-    def __init__(self, folder, port, token):
-        self.folder, self.url, self.token = folder, f"http://127.0.0.1:{port}", token
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.folder, self.url, self.token = folder, f"http://127.0.0.1:{self.port}", secrets.token_hex(16)
+
+    def wait_for_start(self, server):
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            try:
+                return self.api("status")
+            except OSError:
+                assert server.poll() is None and time.monotonic() < deadline, f"no JupyterLab in {self.folder}"
+                time.sleep(0.2)
 
     def api(self, path, method="GET"):
         request = urllib.request.Request(f"{self.url}/api/{path}?token={self.token}", method=method)
@@ -104,10 +116,7 @@ class Lab:
 
 @contextmanager
 def jupyter_lab(folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    lab = Lab(folder, port, secrets.token_hex(16))
+    lab = Lab(folder)
     private = (
         "JUPYTER_CONFIG_DIR",
         "JUPYTER_DATA_DIR",
@@ -121,7 +130,7 @@ def jupyter_lab(folder):
     ):
         (settings / f"{extension}-extension").mkdir(parents=True, exist_ok=True)
         (settings / f"{extension}-extension" / f"{plugin}.jupyterlab-settings").write_text(json.dumps(values))
-    options = [f"--port={port}", f"--IdentityProvider.token={lab.token}", f"--ServerApp.root_dir={folder}"]
+    options = [f"--port={lab.port}", f"--IdentityProvider.token={lab.token}", f"--ServerApp.root_dir={folder}"]
     fixed = ["--ip=127.0.0.1", "--no-browser", "--allow-root", "--expose-app-in-browser"]
     with (folder / ".lab.log").open("w") as log:
         server = subprocess.Popen(
@@ -131,14 +140,7 @@ def jupyter_lab(folder):
             stderr=log,
         )
     try:
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        while True:
-            try:
-                lab.api("status")
-                break
-            except OSError:
-                assert server.poll() is None and time.monotonic() < deadline, (folder / ".lab.log").read_text()
-                time.sleep(0.2)
+        lab.wait_for_start(server)
         yield lab
     finally:
         server.terminate()

@@ -1,7 +1,7 @@
 """Sentences that both analyses across trials use."""
 
 from ..core.formats import count, interval, number, percent
-from ..trials.across import SHOWN_UNITS, AcrossTrials
+from ..trials.across import AcrossTrials
 from ..trials.verdict import INVALID_UP_TO, VALID_FROM, graded_limits
 from .findings import Findings
 
@@ -36,7 +36,7 @@ def findings(result: AcrossTrials, *details: str, doubt: str = "") -> Findings:
 
 def describe_accuracy(result: AcrossTrials) -> str:
     """How well each unit is predicted from the others."""
-    accuracy = result.accuracy(SHOWN_UNITS)
+    accuracy = result.accuracy(result.checked_units)
     some = "the most precise " * (accuracy["units"] < len(result.units))
     return (
         f"Each of {some}{count(int(accuracy['units']), result.noun)} was predicted from the others. The 95% intervals "

@@ -7,7 +7,7 @@ from .. import charts
 from ..core.errors import InputError, quoted
 from ..findings.across_trials import describe_accuracy
 from ..findings.single_trial import describe_setting
-from ..trials.across import SHOWN_UNITS, AcrossTrials
+from ..trials.across import AcrossTrials
 from ..trials.hypothetical import FACTORS, SETTINGS
 from ..trials.single_result import SingleTrial
 from .blocks import Block, choice, figure, table, text
@@ -58,7 +58,7 @@ def new_trial_slider(result: AcrossTrials, new_trial: Mapping[str, Any] | None =
 
 def unit_checks(result: AcrossTrials) -> list[Block]:
     """Each unit predicted from the others, and the fit without it."""
-    predicted, influence = result.leave_one_out(SHOWN_UNITS), result.influence(SHOWN_UNITS)
+    predicted, influence = result.leave_one_out(result.checked_units), result.influence(result.checked_units)
     shown = predicted[["surrogate_effect", "observed", "predicted", "lower", "upper", "covered"]]
     without = influence[["effect_correlation", "verdict"]].set_axis(
         ["Correlation without it", "Verdict without it"], axis=1

@@ -24,8 +24,7 @@ from .two_stage import Regression
 from .verdict import grade
 
 FEWEST_UNITS, MOST_UNITS = 4, 20_000
-SHOWN_UNITS = 160
-"""Reports and widgets refit without each of at most this many units."""
+_REFIT_BUDGET = 25_000  # refits times units
 _LIMITS = ["estimate", "lower", "upper"]
 
 
@@ -58,6 +57,11 @@ class AcrossTrials(Result):
     def order(self) -> np.ndarray:
         """The units' places, in the order of tables."""
         return np.arange(len(self.units))
+
+    @property
+    def checked_units(self) -> int:
+        """How many of the units a report or a widget refits without, which keeps that to a few seconds."""
+        return max(_REFIT_BUDGET // len(self.units), 5)
 
     @property
     def benefit_sign(self) -> int:

@@ -149,7 +149,12 @@ class OverRange:
         return _union([model.r2 for model in self.models])
 
     def without(self, place: int) -> "OverRange":
-        return OverRange([model.without(place) for model in self.models])
+        """Over a few of the correlations, among them those that set the limits."""
+        lowest = min(self.models, key=lambda model: model.correlation.lower)
+        highest = max(self.models, key=lambda model: model.correlation.upper)
+        return OverRange(
+            [model.without(place) for model in self.models if model in (*self.forecasters, lowest, highest)]
+        )
 
     def forecast(self, predictors: np.ndarray, errors: np.ndarray) -> Union:
         return Union([model.forecast(predictors, errors) for model in self.forecasters])

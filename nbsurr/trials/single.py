@@ -65,9 +65,8 @@ def analyse(patients: Patients, *, interval: str, resamples: int = 1000, seed: i
         for name, pair in ratios.items()
     }
     if interval == "bootstrap":
-        for name, draws in zip(
-            ratios, bootstrap_ratios(in_fixed_order(patients), n_jobs=n_jobs, **resampling).T, strict=True
-        ):
+        resampled = bootstrap_ratios(in_fixed_order(patients), n_jobs=n_jobs, **resampling)
+        for name, draws in zip(ratios, resampled.T, strict=True):
             sets[name]["bootstrap"] = ConfidenceSet() if math.isnan(ratio(*ratios[name])) else percentiles(draws)
     return SingleTrial(
         arguments={**patients.arguments, "interval": interval, **(resampling if interval == "bootstrap" else {})},

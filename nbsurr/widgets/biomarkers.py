@@ -11,7 +11,7 @@ from .explorer import ExplorerBase
 from .text import TableView, heading, hint
 from .view import ChartView
 
-_LEADERS, _TABLE_ROWS = 10, 100
+_LEADERS = 10
 
 
 class Explorer(ExplorerBase):
@@ -30,8 +30,8 @@ class Explorer(ExplorerBase):
                 "Ranking and graph": [self.ranking, ipywidgets.VBox(settings), self.viewer],
                 "Visits and effects": [self.heatmap, ChartView(charts.selected_effects)],
                 "Table": [
-                    hint(f"Up to {_TABLE_ROWS} leaders; result.ranked has all. Effects are log odds ratios per SD."),
-                    TableView(lambda shown: shown.ranked.head(_TABLE_ROWS)),
+                    hint("Effects are log odds ratios per SD."),
+                    TableView(lambda shown: shown.ranked),
                 ],
                 "Against plain PC": [
                     hint("Edges in a subsample's graph. A non-chronological one joins two visits, but not forwards."),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import charts
 from ..data.copulas import COPULAS
-from ..trials.across import FEWEST_UNITS, SHOWN_UNITS
+from ..trials.across import FEWEST_UNITS
 from ..trials.multi_result import MultiTrial
 from .text import TableView, heading, hint
 from .trials.across import AcrossExplorer
@@ -43,7 +43,7 @@ class Explorer(AcrossExplorer):
             [heading("Analysis"), self.unit, self.method, *[self.model] * continuous, *[self.copula] * copula],
             {
                 "Patients": patients,
-                "Units": [TableView(lambda shown: shown.effects().head(SHOWN_UNITS))],
+                "Units": [TableView(lambda shown: shown.effects())],
                 "Compare": [
                     hint("Choose other columns to compare with. Hold Ctrl or ⌘ for several."),
                     self.other_units,

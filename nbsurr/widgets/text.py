@@ -13,6 +13,8 @@ from ..core.formats import table_html
 from ..findings import Findings
 from .runtime import load_runtime
 
+_MOST_ROWS = 200
+
 
 def paragraph(text: str, css_class: str = "") -> str:
     return f'<p class="{css_class}">{escape(text)}</p>'
@@ -72,7 +74,12 @@ class TableView(_HtmlView):
     """Shows the DataFrame `table(result)`, rounded."""
 
     def __init__(self, table: Callable[[Any], pd.DataFrame], result: Any = None) -> None:
-        super().__init__(lambda shown: table_html(table(shown)), result)
+        super().__init__(lambda shown: _first_rows_html(table(shown)), result)
+
+
+def _first_rows_html(table: pd.DataFrame) -> str:
+    more = paragraph(f"The first {_MOST_ROWS} of {len(table):,} rows.", "nbsurr-hint") * (len(table) > _MOST_ROWS)
+    return more + table_html(table.head(_MOST_ROWS))
 
 
 def _sentences_html(text: str | Sequence[str] | Findings) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 import ipywidgets
 
 from .. import charts
-from ..trials.across import SHOWN_UNITS
 from ..trials.published import UNKNOWN_RANGE, TrialLevel
 from .text import TableView, heading, hint
 from .trials.across import AcrossExplorer
@@ -22,7 +21,7 @@ class Explorer(AcrossExplorer):
             [heading("Within-trial correlation"), self.within, self.from_column, about],
             {
                 "Within trials": [ChartView(charts.within_sensitivity), TableView(TrialLevel.sensitivity)],
-                "Trials": [TableView(lambda shown: shown.effects().head(SHOWN_UNITS))],
+                "Trials": [TableView(lambda shown: shown.effects())],
             },
         )
         for control in (self.within, self.from_column):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.formats import count, interval, percent
-from ...trials.across import SHOWN_UNITS, AcrossTrials
+from ...trials.across import AcrossTrials
 from ...trials.multi_result import MultiTrial
 from ...trials.scales import Scale
 from ..drawing import Data, Drawing, chart, rows
@@ -20,7 +20,7 @@ _PLACES = ("inside its 95% interval", "outside")
 @chart
 def observed_against_predicted(result: AcrossTrials) -> Drawing:
     """Each unit's observed true effect, against its prediction from its surrogate effect and all the other units."""
-    table, accuracy = result.leave_one_out(SHOWN_UNITS), result.accuracy(SHOWN_UNITS)
+    table, accuracy = result.leave_one_out(result.checked_units), result.accuracy(result.checked_units)
     ends = table[["predicted", "observed"]].stack().agg(["min", "max"])
     place = np.where(table["covered"], *_PLACES)
     return Drawing(

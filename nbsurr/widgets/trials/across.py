@@ -8,7 +8,6 @@ import ipywidgets
 
 from ... import charts
 from ...findings.across_trials import describe_accuracy
-from ...trials.across import SHOWN_UNITS
 from ..explorer import ExplorerBase
 from ..text import TableView, TextView, heading, hint
 from ..view import ChartView
@@ -41,11 +40,11 @@ class AcrossExplorer(ExplorerBase):
                 "Predictions": [
                     ChartView(charts.observed_against_predicted),
                     TextView(describe_accuracy),
-                    TableView(lambda shown: shown.leave_one_out(SHOWN_UNITS)),
+                    TableView(lambda shown: shown.leave_one_out(shown.checked_units)),
                 ],
                 "Influence": [
                     hint(f"The graded correlation and the verdict without each {result.noun}."),
-                    TableView(lambda shown: shown.influence(SHOWN_UNITS)),
+                    TableView(lambda shown: shown.influence(shown.checked_units)),
                 ],
                 **tabs,
             },
