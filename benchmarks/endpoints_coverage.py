@@ -15,7 +15,7 @@ from nbsurr.data.copulas import COPULAS
 
 KINDS = {"measure": "continuous", "binary": "binary", "time": "time_to_event"}
 PAIRS = [f"{early}-{late}" for early, late in itertools.product(KINDS, KINDS)][1:]
-PAIRS += ["time-time-cox", "time-time-bent"]
+PAIRS += ["time-time-bent"]
 DESIGNS = ((15, 200), (30, 50), (40, 12))
 CORRELATIONS = (None, 0.0, 0.9)  # None: the effects are the same in every trial
 TAU = 0.75  # as strong as a correlation of 0.92, which a careless method mistakes for surrogacy
@@ -46,8 +46,7 @@ def analyse(pair, trials, patients, correlation, seed):
         # Hazards stay proportional, with the same ratios, but rise and then fall as no Weibull hazard does.
         df[list(kinds)] = np.sqrt(df[list(kinds)]) * np.exp(df[list(kinds)] / 1.5)
     endpoints = {role: endpoint(role, kind) for role, kind in kinds.items()}
-    copula = None if variant == ["cox"] else "best"
-    return ns.multi_trial(df[:-patients], trial="trial", treatment="treatment", copula=copula, **endpoints), truth
+    return ns.multi_trial(df[:-patients], trial="trial", treatment="treatment", **endpoints), truth
 
 
 def replicate(pair, trials, patients, correlation, individual, seed):

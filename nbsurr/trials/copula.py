@@ -42,6 +42,12 @@ class CopulaFit:
         """Of the log times, with no penalty."""
         return float(self.times.scores(self.family, self.theta, self.parameters)[0].sum())
 
+    def log_hazards(self) -> np.ndarray:
+        """The log of each patient's two cumulative hazards, at their own times."""
+        times = self.times
+        level, shape, effect = np.moveaxis(self.parameters[times.unit].reshape(-1, 2, 3), 2, 0)
+        return level + shape * times.log_times + effect * times.treated[:, None] + times.offsets
+
     def effects(self, unit: int, assignments: np.ndarray) -> np.ndarray:
         """The unit's two effects under each row of `assignments`."""
         copies = replace(self.times.select(np.full(len(assignments), unit)), treated=assignments.ravel())

@@ -12,12 +12,13 @@ from ..core.formats import count
 from ..data.endpoints import EndpointLike
 from ..data.patients import Patients, read_patients
 from .bootstrap import bootstrap_ratios, percentiles
+from .copula_choice import choose_copula
 from .individual import odds_ratio, shared_information
 from .ratios import ConfidenceSet, delta, fieller, ratio
 from .scales import Interval
 from .single_models import Slope, on_surrogate, ratio_slopes, ratio_terms, reversed_association
 from .single_result import INTERVALS, SingleTrial
-from .stage_one import compare_copulas, in_fixed_order
+from .stage_one import in_fixed_order
 from .two_stage import fisher_interval
 
 _FEWEST_PER_ARM = 3
@@ -137,8 +138,8 @@ def _individual_level(patients: Patients) -> tuple[dict[str, Interval], pd.DataF
     copulas = None
     notes: list[str] = []
     if patients.surrogate.events is not None and patients.true.events is not None:
-        _, copulas, tau, notes = compare_copulas(in_fixed_order(patients), np.zeros((size, 2)), np.array([0, size]))
-        measures = {"kendall_tau": tau}
+        chosen = choose_copula(in_fixed_order(patients), np.zeros((size, 2)), np.array([0, size]))
+        measures, copulas, notes = {"kendall_tau": chosen.tau}, chosen.table, list(chosen.notes)
     else:
         measures = shared_information(patients, patients.treated.astype(int))
     if "odds_ratio" in measures:

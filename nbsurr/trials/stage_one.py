@@ -12,7 +12,7 @@ from ..data.copulas import COPULAS
 from ..data.endpoints import Measured
 from ..data.patients import Patients
 from . import margins
-from .copula import CopulaFit, fit_copula, read_times, tau_interval
+from .copula_choice import choose_copula
 from .copula_margins import EFFECTS
 from .individual import shared_information
 from .regression import grouped_fit
@@ -42,7 +42,7 @@ class StageOne:
     """The individual-level rows of the summary. The first is the main one."""
     copulas: pd.DataFrame | None
     loglik: float | None
-    """That of the copula which gave the effects."""
+    """That of the chosen copula."""
     method: str
     notes: tuple[str, ...]
 
@@ -66,16 +66,17 @@ def stage_one(patients: Patients, *, copula: str | None = "best") -> StageOne:
     def refit(place: int, assignments: np.ndarray) -> np.ndarray:
         return np.column_stack([margins.effects(*part, assignments) for part in parts[place]])
 
-    fit, copulas = None, None
-    notes: list[str] = []
-    if all(item.events is not None for item in endpoints):
-        fit, copulas, tau, notes = compare_copulas(patients, offsets, bounds, copula)
-        individual = {"kendall_tau": tau}
-    else:
-        individual = shared_information(patients, groups)
+    two_times = all(item.events is not None for item in endpoints)
+    chosen = choose_copula(patients, offsets, bounds, copula) if two_times else None
+    individual = {"kendall_tau": chosen.tau} if chosen else shared_information(patients, groups)
+    joint = chosen.fit if chosen and copula else None
+    notes = list(chosen.notes) if chosen else []
+    if chosen and not chosen.weibull_fits and copula == "best":
+        # Through the copula, the misfit of one margin would leak into the other's effect and pass for surrogacy.
+        joint = None
+        notes.append("So the units' hazard ratios come from Cox models, which assume no shape.")
 
     small = are_small(patients, bounds)
-    joint = fit if copula else None
     if joint:
         effects, influence = joint.parameters[:, EFFECTS], joint.influence()
         method = f"Each unit's two log hazard ratios come from Weibull models joined by a {joint.name.title()} copula."
@@ -100,8 +101,8 @@ def stage_one(patients: Patients, *, copula: str | None = "best") -> StageOne:
         covariances=covariances,
         left_out=left_out,
         individual=pd.DataFrame(individual, index=Interval._fields).T,
-        copulas=copulas,
-        loglik=float(copulas["loglik"][joint.name]) if joint and copulas is not None else None,
+        copulas=chosen.table if chosen else None,
+        loglik=float(chosen.table["loglik"][chosen.fit.name]) if chosen and copula else None,
         method=method,
         notes=(*notes, *_sparse_notes(endpoints, groups, small)),
     )
@@ -139,41 +140,6 @@ def _informative(patients: Patients) -> tuple[Patients, dict[str, tuple[int, ...
             left_out[reason] = tuple(blank.index[blank].tolist())
             patients = patients.keep(~np.isin(codes, left_out[reason]), f"in a unit with {reason}")
     return patients, left_out
-
-
-def compare_copulas(
-    patients: Patients, offsets: np.ndarray, bounds: np.ndarray, copula: str | None = None
-) -> tuple[CopulaFit, pd.DataFrame, Interval, list[str]]:
-    times, jacobian = read_times(patients, offsets, bounds)
-    fits = {name: fit_copula(name, times) for name in COPULAS}
-    table = pd.DataFrame(
-        [(fit.theta, fit.tau, fit.loglik() + jacobian) for fit in fits.values()],
-        index=pd.Index(COPULAS, name="copula"),
-        columns=["theta", "kendall_tau", "loglik"],
-    )
-    table["aic"] = 2 * (6 * (len(bounds) - 1) + 1) - 2 * table["loglik"]
-    best = str(table["aic"].idxmin())
-    fit = fits[copula if copula in fits else best]
-    table["chosen"] = table.index == fit.name
-    corrected, lower, upper = tau_interval(fit)
-    standing = (
-        "which has the lowest AIC of the three" if fit.name == best else f"though {best.title()}'s has a lower AIC"
-    )
-    notes = [f"Kendall's tau comes from the {fit.name.title()} copula, {standing}."]
-    if abs(corrected - fit.tau) >= 0.01:
-        notes.append(
-            f"Small units bias Kendall's tau. Corrected by simulation it is {corrected:.2f}, and its interval is "
-            "widened to allow for that."
-        )
-    early, late = patients.surrogate, patients.true
-    if zeros := int(((early.values == 0) | (late.values == 0)).sum()):
-        notes.append(f"The copulas take a time of zero as half the shortest other time ({count(zeros, 'patient')}).")
-    if equal := int(((early.values == late.values) & (times.events == 1).all(axis=1)).sum()):
-        notes.append(
-            f"Both events fall at the same time in {count(equal, 'patient')}. Where one endpoint includes the other, "
-            "as progression-free survival includes death, part of their association is there by definition."
-        )
-    return fit, table, Interval(fit.tau, lower, upper), notes
 
 
 def _sparse_notes(endpoints: tuple[Measured, Measured], groups: np.ndarray, small: np.ndarray) -> list[str]:

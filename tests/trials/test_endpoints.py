@@ -82,6 +82,15 @@ def test_aic_finds_the_copula_and_its_tau(copula):
     assert result.summary()["estimate"]["kendall_tau"] == pytest.approx(0.5, abs=0.025)
 
 
+def test_times_that_are_not_weibull_get_cox_effects_and_a_wider_tau():
+    df = ns.simulate.endpoint_trials(trials=15, kendall_tau=0.75)
+    assert "Weibull models" in analyse(df).stage.method
+    times = df[["surrogate", "true"]]
+    bent = analyse(df.assign(**np.sqrt(times) * np.exp(times / 1.5)))
+    assert bent.effects().equals(analyse(df, copula=None).effects())
+    assert bent.individual["kendall_tau"].lower < 0.75 < bent.individual["kendall_tau"].upper
+
+
 def test_predictions_are_ratios_and_both_ways_of_asking_agree():
     result = analyse(ns.simulate.endpoint_trials(surrogate="binary", trials=25, patients=400, correlation=0.95))
     by_ratio = result.predict(surrogate_ratio=3, lower=2, upper=4.5)
