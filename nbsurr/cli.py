@@ -75,7 +75,7 @@ def _batch(options: argparse.Namespace) -> int:
 def _lab(options: argparse.Namespace) -> None:
     from .widgets.lab import launch
 
-    launch(options.folder, options.others)
+    launch(options.folder, [*options.others, *([f"--port={options.port}"] if options.port else [])])
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -119,4 +119,5 @@ def _parser() -> argparse.ArgumentParser:
 
     lab = command(_lab, "lab", "Open JupyterLab on the workbench. Other options, as --name=value, go to Jupyter.")
     lab.add_argument("folder", nargs="?", default="nbsurr-lab", help="gets a copy of the tutorials")
+    lab.add_argument("--port", type=int)
     return parser

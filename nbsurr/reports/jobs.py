@@ -42,13 +42,15 @@ class Job:
     def checked(self, *, text: bool = False) -> "Job":
         """The job with its parameters as their declared types. With `text`, their scalars were typed as text."""
         from ..core.jsonform import to_json
+        from ..data.columns import label
 
         template = load_template(self.template)
         given = to_json(self.parameters)
         converted = {name: template.parameter(name).convert(value, text=text) for name, value in given.items()}
         if "data" in converted:
             raise InputError("Give the data by itself, not among the parameters.", "data")
-        return replace(self, parameters=converted)
+        where = {str(column): label(value) for column, value in self.where.items()}
+        return replace(self, parameters=converted, where=where)
 
 
 def job_from_form(form: Mapping[str, Any], folder: Path) -> Job:

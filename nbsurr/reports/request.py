@@ -71,7 +71,7 @@ def _given(job: Job) -> tuple[Given, str]:
     if isinstance(source, File):
         content = source.content
     elif isinstance(source, pd.DataFrame):
-        values = pd.util.hash_pandas_object(source, index=False).to_numpy().tobytes()
+        values = pd.util.hash_pandas_object(source, index=False, categorize=False).to_numpy().tobytes()
         content = compact([str(name) for name in source.columns]).encode() + values
     else:
         raise InputError(f"The data must be a file's path or a DataFrame, not {type(source).__name__}.", "data")

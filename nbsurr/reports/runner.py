@@ -39,8 +39,7 @@ def report(
     `data` is a file or a DataFrame; without it the built-in example is used. `where={"Region": "EU"}` keeps some rows.
     `results` also writes every number as JSON, and `notebook` the executed notebook. `timeout` is in seconds.
     """
-    rows = {str(column): str(value) for column, value in (where or {}).items()}
-    job = Job(str(template), data, parameters, sheet, decimal, rows, title, author, logo, subtitle).checked()
+    job = Job(str(template), data, parameters, sheet, decimal, where or {}, title, author, logo, subtitle).checked()
     return run(job, output, results=results, notebook=notebook, timeout=timeout, scheduler=scheduler)
 
 

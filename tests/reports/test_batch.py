@@ -1,15 +1,18 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import joblib
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import nbsurr as ns
 from nbsurr.core.parallel import watch
+from tests.support import is_gone, wait_for
 
 JOBS = """
 title: Markers by region
@@ -96,6 +99,20 @@ def test_a_malformed_file_is_refused(tmp_path, text, message):
         ns.reports.batch(tmp_path / "jobs.yaml", tmp_path)
 
 
+def test_ctrl_c_keeps_finished_reports_and_leaves_no_process(template, tmp_path):
+    template("step = 0", "import time\nif step: open(f'waiting{step}', 'w').close(), time.sleep(600)")
+    (tmp_path / "jobs.yaml").write_text("- {template: own.ipynb, for_each: {step: [0, 1, 2, 3]}}")
+    command = [sys.executable, "-m", "nbsurr", "batch", "jobs.yaml", "-o", "out", "--workers", "2"]
+    process = psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    wait_for(lambda: (tmp_path / "waiting2").exists() and (tmp_path / "out/own-0.results.json").exists())
+    workers = process.children(recursive=True)
+    process.send_signal(signal.SIGINT)
+    said = process.communicate(timeout=60)[1]
+    assert (process.returncode, said.count("\n")) == (130, 1), said
+    wait_for(lambda: all(is_gone(worker.pid) for worker in workers))
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["own-0.html", "own-0.results.json"]
+
+
 @pytest.fixture
 def cluster(tmp_path):
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path / "dask"}
@@ -107,6 +124,13 @@ def killing_a_worker(cluster):
     """A watcher that kills one of the cluster's processes once the work is under way."""
     victims = [min(cluster.run(os.getpid).values())]
     return watch(lambda *_: victims and os.kill(victims.pop(), signal.SIGKILL))
+
+
+def test_a_reports_subsamples_run_on_the_cluster(cluster, nbsurr):
+    address = cluster.scheduler.address
+    with get_task_stream(cluster) as stream:
+        done = nbsurr("report", "biomarkers", "-p", "subsamples", "20", "--scheduler", address, "-o", "out.html")
+    assert (done.returncode, done.stderr) == (0, "") and stream.data
 
 
 def test_on_dask_the_results_are_those_of_one_process_though_a_worker_is_killed(df, cluster, tmp_path):

@@ -7,7 +7,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 
 import nbformat
 import papermill
@@ -17,22 +16,9 @@ import pytest
 import nbsurr as ns
 from nbsurr import cli
 from nbsurr.reports.catalog import FOLDER
+from tests.support import is_gone, wait_for
 
 WAITING = "import os, pathlib, time\npathlib.Path('pid').write_text(str(os.getpid()))\ntime.sleep(600)"
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_real_patient_rows_give_the_report_of_the_demo(shared, nbsurr, tmp_path):

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pandas as pd
 import pytest
@@ -8,6 +7,7 @@ from playwright.sync_api import expect
 import nbsurr as ns
 from nbsurr.data.tables import File
 from nbsurr.widgets.workbench.sources import example_names
+from tests.support import wait_for
 
 PATIENT = {"timeout": 120_000}
 PROPOSED = {
@@ -24,10 +24,7 @@ PROPOSED = {
 
 
 def finish(task):
-    deadline = time.monotonic() + 120
-    while task.running:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    wait_for(lambda: not task.running)
 
 
 def run(bench):
