@@ -103,12 +103,19 @@ class Network:
         return exports.graphml(self.nodes, self.edges(threshold))
 
     def files(self, threshold: float = THRESHOLD, most: int = 50_000) -> dict[str, str]:
-        """The text of each export, by file name. Beyond `most` edges, the names say that the rarest are left out."""
-        if len(self.edges(threshold)) > most:
+        """The text of each export, by file name.
+
+        A graph of over `most` edges or nodes is cut to its most frequent edges and their ends, and the names say so.
+        """
+        part, prefix = self, ""
+        if max(len(self.edges(threshold)), len(self.nodes)) > most:
             part = self.excerpt(np.ones(len(self.nodes), dtype=bool), threshold, most)
-            return {f"top-{most}-{name}": text for name, text in part.files(threshold, most).items()}
-        writers = {"graph.graphml": self.to_graphml, "graph.dot": self.to_dot, "edges.csv": self.to_csv}
-        return {name: write(threshold) for name, write in writers.items()}
+            ends = np.isin(
+                np.arange(len(self.nodes)), [*part.links["source"], *part.links["target"], len(self.nodes) - 1]
+            )
+            part, prefix = part.excerpt(ends, threshold, most), f"top-{len(part.links)}-"
+        writers = {"graph.graphml": part.to_graphml, "graph.dot": part.to_dot, "edges.csv": part.to_csv}
+        return {prefix + name: write(threshold) for name, write in writers.items()}
 
 
 def _closes_cycle(a: np.ndarray, b: np.ndarray, weight: np.ndarray, size: int) -> np.ndarray:

@@ -12,7 +12,8 @@ from .marks import curve
 
 DIGITS = string.digits + string.ascii_lowercase
 KINDS = ("arrow", "direction unknown", "arrow to the outcome", "arrow back in time")
-MAX_NODES, MAX_EDGES = 400, 1200
+MAX_NODES, MAX_EDGES = 300, 600
+"""More cannot be read, would slow a repaint, and would take a report past 2 MB."""
 _WIDTH, _LEAST_GAP, _MOST_GAP = 600, 45, 170
 
 
