@@ -61,10 +61,13 @@ def _verdict(result: AcrossTrials, doubt: str) -> str:
     if doubt:
         return f"Inconclusive. {doubt}"
     if (link.lower, link.upper) == (-1, 1):
-        return (
-            f"Inconclusive. The treatment effects differ too little between the {len(result.units):,} {result.noun}s, "
-            f"beyond their own errors, to tell whether the effect on {early} predicts that on {late}."
+        units, uniform = count(len(result.units), result.noun), " and on ".join(result.uniform_endpoints())
+        reason = (
+            f"The effects on {uniform} differ too little between the {units}, beyond their own errors,"
+            if uniform
+            else f"These {units} are too few or too small"
         )
+        return f"Inconclusive. {reason} to tell whether one effect predicts the other."
     if upper < VALID_FROM:
         return f"Inconclusive. {across}, the link of the two effects is at best moderate: too weak to call valid."
     weakest = "moderate" if lower > INVALID_UP_TO else "weak"

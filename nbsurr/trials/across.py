@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from ..core.errors import InputError, check_whole, quoted, suggestion
 from ..core.parallel import map_tasks
@@ -104,6 +105,13 @@ class AcrossTrials(Result):
         """The effects and standard errors on the surrogate, then on the true endpoint: differences or log ratios."""
         values, errors = self.estimates.values, self.estimates.errors
         return [(values[:, j], np.sqrt(errors[:, j, j])) for j in (0, values.shape[1] // 2)]
+
+    def uniform_endpoints(self) -> list[str]:
+        """Those whose effects differ between units no more than chance allows, by Cochran's Q at the 1% level."""
+        spreads = [np.sum(((one - np.average(one, weights=se**-2)) / se) ** 2) for one, se in self.observed]
+        return [
+            scale.name for scale, q in zip(self.scales, spreads, strict=True) if chdtrc(len(self.units) - 1, q) > 0.01
+        ]
 
     def predict(
         self,

@@ -8,7 +8,7 @@ from .second_stage import RandomEffects
 def boundary_notes(model: RandomEffects, noun: str) -> list[str]:
     if math.isnan(model.r2.estimate):
         return [
-            f"The treatment effects differ too little between {noun}s, beyond their errors, to estimate a trial-level "
+            f"The {noun}s are too few, or their effects differ too little beyond their errors, to give a trial-level "
             "R2: every value from 0 to 1 fits."
             + " The fit ends at 1 by construction, which is no evidence of surrogacy."
             * model.fit.at_edge

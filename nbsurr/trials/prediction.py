@@ -60,7 +60,7 @@ class Prediction(_Sentence):
                 else f"The probability of benefit is {percent(min(max(chance, 1e-9), 1 - 1e-9))}."
             )
             + " This lies outside the surrogate effects analysed, so it is an extrapolation." * self.extrapolated
-            + " The data show no link of the two effects, so this rests on the average effect." * self.link_unknown
+            + " The link of the two effects is unknown, so this leans on the average effect." * self.link_unknown
         )
 
 

@@ -9,10 +9,9 @@ from ...core.errors import InputError
 from ...core.formats import count, interval, percent
 from ...trials.across import AcrossTrials
 from ...trials.multi_result import MultiTrial
-from ...trials.scales import Scale
 from ..drawing import Data, Drawing, chart, rows
 from ..style import BLUE, GREY, VERMILION
-from .effects import effect_axis, effect_scale
+from .axes import EffectAxis
 
 _PLACES = ("inside its 95% interval", "outside")
 
@@ -31,13 +30,13 @@ def observed_against_predicted(result: AcrossTrials) -> Drawing:
         },
         f"Observed against predicted effects in {count(len(table), result.noun)}. "
         f"{percent(accuracy['coverage']).capitalize()} lie inside their 95% intervals.",
-        {"scale": result.true},
+        {"axis": EffectAxis.of(result.true, ends)},
     )
 
 
-def _predictions(units: Data, diagonal: Data, scale: Scale) -> Any:
-    both: dict[str, Any] = {"scale": effect_scale(scale, padding=10), "axis": effect_axis(scale)}
-    x, y = alt.X("predicted:Q", title="Predicted without it", **both), alt.Y("observed:Q", title="Observed", **both)
+def _predictions(units: Data, diagonal: Data, axis: EffectAxis) -> Any:
+    x = alt.X("predicted:Q", **axis.channel("Predicted without it", padding=10))
+    y = alt.Y("observed:Q", **axis.channel("Observed", padding=10))
     figures = (alt.Tooltip(f"{name}:Q", format=".3~r") for name in ("observed", "predicted", "lower", "upper"))
     return alt.layer(
         alt.Chart(diagonal).mark_line(color=GREY, strokeDash=[4, 3]).encode(x=x, y=y),
@@ -50,7 +49,7 @@ def _predictions(units: Data, diagonal: Data, scale: Scale) -> Any:
             shape=alt.Shape("place:N", title=None).scale(domain=_PLACES, range=["circle", "triangle-up"]),
             tooltip=["name:N", *figures],
         ),
-        title=scale.label,
+        title=axis.title,
         width=300,
         height=300,
     )

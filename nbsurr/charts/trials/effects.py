@@ -9,26 +9,14 @@ import numpy as np
 from ...core.errors import check_whole
 from ...core.formats import count
 from ...trials.across import AcrossTrials
-from ...trials.scales import Scale
 from ..drawing import Data, Drawing, chart, rows
 from ..style import BLUE, GREEN, GREY, INK, VERMILION
+from .axes import EffectAxis
 
 MOST_BUBBLES = 600
 _BAND_POINTS = 17
 _PARTS = ("effect", "lower", "upper")
 _WIDTH, _HEIGHT = 480, 340
-
-
-def effect_scale(scale: Scale, **options: Any) -> alt.Scale:
-    return alt.Scale(type="log" if scale.is_ratio else "linear", nice=False, zero=False, **options)
-
-
-def effect_axis(scale: Scale, wide: bool = False) -> alt.Axis:
-    """Ratios get round ticks, which a log axis would crowd. A `wide` range gets powers of ten alone."""
-    if not scale.is_ratio:
-        return alt.Axis(tickCount=6)
-    ticks = [0.001, 0.01, 0.1, 1, 10, 100, 1000] + ([] if wide else [0.05, 0.2, 0.33, 0.5, 0.7, 1.4, 2, 3, 5, 20])
-    return alt.Axis(values=sorted(ticks), format="~g", labelOverlap="greedy", labelSeparation=5)
 
 
 def padded(*values: Any) -> tuple[float, float]:
@@ -83,7 +71,8 @@ def trial_effects(
     heading = f"Effects in {some}{count(len(result.units), result.noun)}"
     ranges = {"across": early.shown(np.array(across)).tolist(), "up": late.shown(np.array(up)).tolist()}
     description = f"{heading}: {late.label} against {early.label}. {threshold}{told}"
-    return Drawing(_bubbles, data, description, {"early": early, "late": late}, {"heading": heading, **ranges})
+    axes = {"early": EffectAxis.of(early, ranges["across"]), "late": EffectAxis.of(late, ranges["up"])}
+    return Drawing(_bubbles, data, description, axes, {"heading": heading, **ranges})
 
 
 def _far(span: tuple[float, float]) -> tuple[float, float]:
@@ -91,12 +80,12 @@ def _far(span: tuple[float, float]) -> tuple[float, float]:
     return 3 * span[0] - 2 * span[1], 3 * span[1] - 2 * span[0]
 
 
-def _bubbles(units: Data, crosses: Data, band: Data, new: Data, thresholds: Data, early: Scale, late: Scale) -> Any:
-    x = alt.X(
-        "x:Q", title=early.label, scale=effect_scale(early, domain=alt.ExprRef("across")), axis=effect_axis(early)
-    )
-    y = alt.Y("y:Q", title=late.label, scale=effect_scale(late, domain=alt.ExprRef("up")), axis=effect_axis(late))
-    span = {"x": x, "y": alt.Y("low:Q", title=late.label), "y2": "high:Q"}
+def _bubbles(
+    units: Data, crosses: Data, band: Data, new: Data, thresholds: Data, early: EffectAxis, late: EffectAxis
+) -> Any:
+    x = alt.X("x:Q", **early.channel(domain=alt.ExprRef("across")))
+    y = alt.Y("y:Q", **late.channel(domain=alt.ExprRef("up")))
+    span = {"x": x, "y": alt.Y("low:Q", title=late.title), "y2": "high:Q"}
     tooltip = [
         alt.Tooltip("name:N", title="unit"),
         alt.Tooltip("x:Q", title="surrogate", format=".3~r"),
@@ -107,8 +96,8 @@ def _bubbles(units: Data, crosses: Data, band: Data, new: Data, thresholds: Data
         alt.layer(
             alt.Chart(band).mark_line(color=BLUE, clip=True).encode(x=x, y=y),
             alt.Chart(band).mark_area(color=BLUE, opacity=0.14, clip=True).encode(**span),
-            once.encode(x=alt.datum(int(early.is_ratio))),
-            once.encode(y=alt.datum(int(late.is_ratio))),
+            once.encode(x=early.no_effect),
+            once.encode(y=late.no_effect),
             alt.Chart(thresholds).mark_rule(color=GREEN, strokeWidth=2, strokeDash=[6, 3]).encode(x=x),
             alt.Chart(thresholds)
             .mark_text(text="threshold", align="left", baseline="top", dx=4, dy=2)
@@ -137,35 +126,33 @@ def forest_plots(result: AcrossTrials, most: int = 40) -> Drawing:
     columns = {f"{side}_{part}": table[f"{side}_{part}"] for side in ("surrogate", "true") for part in _PARTS}
     some = f"the {len(table)} most precise of " * (len(table) < len(result.units))
     heading = f"Effects in {some}{count(len(result.units), result.noun)}"
-    wide = tuple(table[f"{side}_upper"].max() > 100 * table[f"{side}_lower"].min() for side in ("surrogate", "true"))
+    sides = zip(("surrogate", "true"), result.scales, strict=True)
+    axes = {side: EffectAxis.of(scale, table[[f"{side}_lower", f"{side}_upper"]].to_numpy()) for side, scale in sides}
     return Drawing(
         _forests,
         {"units": rows(name=table.index, place=range(len(table)), **columns)},
         f"{heading}, with 95% limits. {result.surrogate.label}, and {result.true.label}.",
-        {"early": result.surrogate, "late": result.true, "wide": wide},
+        axes,
         {"heading": heading},
     )
 
 
-def _forests(units: Data, early: Scale, late: Scale, wide: tuple[bool, bool]) -> Any:
-    def panel(side: str, scale: Scale) -> Any:
+def _forests(units: Data, surrogate: EffectAxis, true: EffectAxis) -> Any:
+    def panel(side: str, axis: EffectAxis) -> Any:
         names = alt.Axis(labelLimit=140, ticks=False, domain=False) if side == "surrogate" else None
         base = alt.Chart().encode(
             y=alt.Y("name:N", title=None, sort=alt.EncodingSortField("place", op="min"), axis=names),
             tooltip=["name:N", *(alt.Tooltip(f"{side}_{part}:Q", title=part, format=".3~r") for part in _PARTS)],
         )
-        ticks = effect_axis(scale, wide[side == "true"])
-        x = alt.X(f"{side}_lower:Q", title=scale.label, scale=effect_scale(scale, padding=5), axis=ticks)
+        x = alt.X(f"{side}_lower:Q", **axis.channel(padding=5))
         return alt.layer(
             base.mark_rule(color=BLUE, strokeWidth=1.5).encode(x=x, x2=f"{side}_upper:Q"),
             base.mark_square(size=40, opacity=1).encode(x=f"{side}_effect:Q"),
-            alt.Chart().transform_sample(1).mark_rule(color=INK, opacity=0.6).encode(x=alt.datum(int(scale.is_ratio))),
+            alt.Chart().transform_sample(1).mark_rule(color=INK, opacity=0.6).encode(x=axis.no_effect),
             width=230,
             height=alt.Step(15),
         )
 
-    return (
-        alt.hconcat(panel("surrogate", early), panel("true", late), data=units, title=alt.Title(alt.ExprRef("heading")))
-        .resolve_scale(y="shared")
-        .add_params(alt.param("heading", value=""))
-    )
+    panels = panel("surrogate", surrogate), panel("true", true)
+    both = alt.hconcat(*panels, data=units, title=alt.Title(alt.ExprRef("heading")))
+    return both.resolve_scale(y="shared").add_params(alt.param("heading", value=""))
