@@ -22,6 +22,12 @@ def number(value: float, digits: int = 3) -> str:
     return f"{value + 0.0:,.{max(digits - whole_digits + 1, 0)}f}"
 
 
+def round_step(least: float) -> float:
+    """The first round number, such as 0.25 or 50, that is at least this large."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= least)
+
+
 def interval(estimate: float, lower: float, upper: float) -> str:
     """'0.81 (0.65 to 0.90)' for a correlation or an R2, or the limits alone if there is no estimate."""
     limits = f"{lower:z.2f} to {upper:z.2f}"

@@ -25,7 +25,7 @@ _NEW_TRIAL = (
 
 def new_trial_slider(result: AcrossTrials, new_trial: Mapping[str, Any] | None = None) -> list[Block]:
     """The plot of the effects, with a slider for a new trial. It starts at `new_trial`, the arguments of `predict`."""
-    effects, errors, told = result.new_effects(16), [0.0, result.typical_se], []
+    effects, errors, told = result.new_effects(24), [0.0, result.typical_se], []
     start = (effects[len(effects) // 2], errors[1])
     if new_trial:
         if unknown := new_trial.keys() - set(_NEW_TRIAL):

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..core.errors import InputError, check_whole, quoted, suggestion
+from ..core.formats import round_step
 from ..core.parallel import map_tasks
 from ..core.result import Result
 from ..data.columns import fold
@@ -174,7 +175,8 @@ class AcrossTrials(Result):
         grid = np.linspace(min(seen.min(), 0), max(seen.max(), 0), steps + 1)
         if self.surrogate.is_ratio:
             return np.log(np.unique([float(f"{ratio:.2g}") for ratio in np.exp(grid)])).tolist()
-        return np.unique(grid.round(-math.floor(math.log10(grid[1] - grid[0] or 1))) + 0.0).tolist()
+        step = round_step(grid[1] - grid[0] or 1)
+        return [float(f"{step * place:.6g}") for place in range(math.ceil(grid[0] / step), int(grid[-1] // step) + 1)]
 
     @property
     def typical_se(self) -> float:

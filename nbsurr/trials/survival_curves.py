@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from ..core.formats import round_step
 from ..data.patients import Patients
 from .regression import Z95
 
@@ -31,9 +32,7 @@ def survival_curves(patients: Patients) -> pd.DataFrame:
 
 def _grid(times: np.ndarray) -> np.ndarray:
     end = float(np.quantile(times, 0.98)) or 1.0
-    rough = end / min(max(len(times) // _PATIENTS_PER_STEP, 2), _STEPS)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 2.5, 5, 10) if power * factor >= rough)
+    step = round_step(end / min(max(len(times) // _PATIENTS_PER_STEP, 2), _STEPS))
     return step * np.arange(math.ceil(end / step) + 1)
 
 
