@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from ..core.parallel import map_tasks, task_rng
 from ..data.imputation import correlations
@@ -64,7 +65,8 @@ class Subsampler:
 
     def run(self, subsamples: int, label: str, n_jobs: int) -> Runs:
         tasks = [range(first, min(first + _PER_TASK, subsamples)) for first in range(0, subsamples, _PER_TASK)]
-        return Runs.joined(map_tasks(self._run_some, tasks, label=label, n_jobs=n_jobs))
+        with threadpool_limits(1, "blas"):  # its threads would compete with the subsamples'
+            return Runs.joined(map_tasks(self._run_some, tasks, label=label, n_jobs=n_jobs))
 
     def rows(self, number: int) -> np.ndarray:
         """The patients of a subsample, with the cohort's share of events."""
