@@ -10,7 +10,7 @@ import sys
 import numpy as np
 
 import nbsurr as ns
-from benchmarks.timing import print_table
+from benchmarks.coverage_table import print_coverage
 from nbsurr.data.copulas import COPULAS
 
 KINDS = {"measure": "continuous", "binary": "binary", "time": "time_to_event"}
@@ -70,22 +70,19 @@ def individual_truth(pair, correlation):
     return analyse(pair, 200, 2000, correlation, seed=1)[0].individual["r2_information"].estimate
 
 
-def main(replicates=500, *pairs):
-    """A fit that fails stops the run."""
-    rows, replicates = [], int(replicates)
-    for pair, correlation in itertools.product(pairs or PAIRS, CORRELATIONS):
+def cells(pairs, replicates):
+    for pair, correlation in itertools.product(pairs, CORRELATIONS):
         individual = individual_truth(pair, correlation)
         for trials, patients in DESIGNS:
             first_seed = 10**6 * PAIRS.index(pair) + 10**5 * CORRELATIONS.index(correlation) + 1000 * trials
             seeds = range(first_seed, first_seed + replicates)
             runs = [replicate(pair, trials, patients, correlation, individual, seed) for seed in seeds]
-            shares = 100 * np.mean([list(run.values()) for run in runs], axis=0)
-            labels = [pair, f"{trials} × {patients}", "none" if correlation is None else str(correlation)]
-            rows.append([*labels, *("–" if math.isnan(share) else f"{share:.1f}" for share in shares)])
-            print(*rows[-1], file=sys.stderr, flush=True)
-    print_table(["pair", "units", "true correlation", *runs[0]], rows)
-    errors = [100 * math.sqrt(share * (1 - share) / replicates) for share in (0.95, 0.025)]
-    print(f"Percent of {replicates} replicates. Monte Carlo errors: {errors[0]:.1f} at 95, {errors[1]:.1f} at 2.5.")
+            yield (pair, f"{trials} × {patients}", correlation), runs
+
+
+def main(replicates=500, *pairs):
+    """A fit that fails stops the run."""
+    print_coverage(["pair", "units", "true correlation"], cells(pairs or PAIRS, int(replicates)))
 
 
 if __name__ == "__main__":

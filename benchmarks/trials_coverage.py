@@ -7,10 +7,8 @@ import itertools
 import math
 import sys
 
-import numpy as np
-
 import nbsurr as ns
-from benchmarks.timing import print_table
+from benchmarks.coverage_table import print_coverage
 
 CORRELATIONS = (0.0, 0.7, 0.95, None)  # None: the effects are the same in every trial
 WITHIN = 0.9  # the correlation within patients or trials, which a regression mistakes for surrogacy
@@ -81,16 +79,11 @@ STUDIES = {
 def main(study="patients", replicates=500):
     """A fit that fails stops the run."""
     replicate, trials, sizes = STUDIES[study]
-    rows, replicates = [], int(replicates)
-    for cell, setting in enumerate(itertools.product(trials, sizes, CORRELATIONS)):
-        runs = [replicate(*setting, seed=100_000 * cell + run) for run in range(replicates)]
-        shares = 100 * np.mean([list(run.values()) for run in runs], axis=0)
-        labels = ["none" if part is None else str(part) for part in setting]
-        rows.append([*labels, *("–" if math.isnan(share) else f"{share:.1f}" for share in shares)])
-        print(*rows[-1], file=sys.stderr, flush=True)
-    print_table(["trials", "size", "true correlation", *runs[0]], rows)
-    errors = [100 * math.sqrt(share * (1 - share) / replicates) for share in (0.95, 0.025)]
-    print(f"Percent of {replicates} replicates. Monte Carlo errors: {errors[0]:.1f} at 95, {errors[1]:.1f} at 2.5.")
+    cells = (
+        (setting, [replicate(*setting, seed=100_000 * cell + run) for run in range(int(replicates))])
+        for cell, setting in enumerate(itertools.product(trials, sizes, CORRELATIONS))
+    )
+    print_coverage(["trials", "size", "true correlation"], cells)
 
 
 if __name__ == "__main__":

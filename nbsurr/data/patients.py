@@ -15,6 +15,8 @@ from .columns import Labels, find_column, numbers
 from .endpoints import EndpointLike, Measured, read_endpoint
 
 MAX_COVARIATE_LEVELS = 50
+SMALL_ARM = 3
+"""A unit or subgroup with fewer patients in an arm is shared without its label or arm means."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ import yaml
 from ..core.errors import InputError, quoted, suggestion
 from ..core.formats import count
 from ..data.columns import Labels, find_column
+from ..data.patients import SMALL_ARM
 from ..data.tables import read_table
 from .jobs import ANALYSIS_FORMAT, Job, job_from_form, load_analysis, read_input
 from .parameters import TextLoader
@@ -20,7 +21,6 @@ from .request import prepare
 
 MAX_JOBS = 5_000
 _SECTIONS = ("title", "defaults", "jobs")
-_FEWEST_PER_ARM = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,14 +113,13 @@ def _groups(job: Job, column: str, name: str, notes: list[str]) -> list[tuple[st
         raise InputError("split_by needs data.", "split_by")
     frame = read_table(given)
     levels = Labels.of(find_column(frame, column, "split_by"))
-    large = np.ones(len(levels.names), dtype=bool)
     if treatment := job.parameters.get("treatment"):
         arms = Labels.of(find_column(frame, treatment, "treatment"))
         known = (levels.codes >= 0) & (arms.codes >= 0)
         cells, sizes = np.unique(np.column_stack([levels.codes, arms.codes])[known], axis=0, return_counts=True)
-        large = np.bincount(cells[sizes >= _FEWEST_PER_ARM, 0], minlength=len(large)) >= 2
+        large = np.bincount(cells[sizes >= SMALL_ARM, 0], minlength=len(levels.names)) >= 2
     else:
-        large = np.bincount(levels.codes[levels.codes >= 0], minlength=len(large)) >= _FEWEST_PER_ARM
+        large = np.bincount(levels.codes[levels.codes >= 0], minlength=len(levels.names)) >= SMALL_ARM
     if not large.any():
         raise InputError(f"Every value of {levels.column!r} has too few rows. Split by larger groups.", "split_by")
     if small := int((~large).sum()):

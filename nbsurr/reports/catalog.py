@@ -40,9 +40,13 @@ def template_parameters(template: str | PathLike[str]) -> tuple[Parameter, ...]:
     return load_template(template).parameters
 
 
+def template_path(template: str | PathLike[str]) -> Path:
+    return FOLDER / f"{template}.ipynb" if template in template_names() else Path(template).expanduser()
+
+
 def load_template(template: str | PathLike[str]) -> Template:
     names = template_names()
-    path = FOLDER / f"{template}.ipynb" if template in names else Path(template).expanduser()
+    path = template_path(template)
     if not path.is_file():
         raise InputError(
             f"There is no template {str(template)!r}.{suggestion(path.stem, names)} "

@@ -5,6 +5,7 @@ import json
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from functools import cache
 from typing import Any
 
 import nbformat
@@ -69,6 +70,7 @@ class _Shell(InteractiveShell):
         """matplotlib asks for an event loop, which its inline pictures do not need."""
 
 
+@cache
 def shell() -> _Shell:
     # IPython's history would copy the parameters to the user's home folder.
     config = Config({"HistoryManager": {"enabled": False}})

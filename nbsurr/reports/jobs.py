@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..core.errors import InputError, quoted, suggestion
-from .catalog import FOLDER, load_template, template_names
+from .catalog import load_template, template_names, template_path
 from .outputs import write_files
 
 ANALYSIS_FORMAT = {"format": "nbsurr-analysis", "format_version": 1}
@@ -34,10 +34,8 @@ class Job:
 
     def inputs(self) -> list[Path]:
         """The files that it reads, which no output may replace."""
-        template = FOLDER / f"{self.template}.ipynb" if self.template in template_names() else self.template
-        return [
-            Path(name).expanduser() for name in (self.data, self.logo, template) if isinstance(name, str | PathLike)
-        ]
+        named = (self.data, self.logo, template_path(self.template))
+        return [Path(name).expanduser() for name in named if isinstance(name, str | PathLike)]
 
     def checked(self, *, text: bool = False) -> "Job":
         """The job with its parameters as their declared types. With `text`, their scalars were typed as text."""

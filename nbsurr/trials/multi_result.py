@@ -12,7 +12,7 @@ import pandas as pd
 from ..core.errors import InputError, check_choice
 from ..core.formats import count
 from ..data.endpoints import Continuous, Measured
-from ..data.patients import Patients
+from ..data.patients import SMALL_ARM, Patients
 from .across import FEWEST_UNITS, AcrossTrials, interval_table
 from .boundary import boundary_notes
 from .normal import Density
@@ -23,8 +23,6 @@ from .stage_one import StageOne
 from .survival_curves import survival_curves
 from .two_stage import Regression, fisher_interval
 
-SMALL_ARM = 3
-"""A unit with fewer patients in an arm is shared without its label or arm means."""
 _MEASURES = {"continuous": "difference", "binary": "odds ratio", "time_to_event": "hazard ratio"}
 _SECOND_STAGE = {"method", "model", "weighted"}
 

@@ -19,6 +19,11 @@ _PARTS = ("effect", "lower", "upper")
 _WIDTH, _HEIGHT = 480, 340
 
 
+def _heading(result: AcrossTrials, shown: int) -> str:
+    some = f"the {shown:,} most precise of " * (shown < len(result.units))
+    return f"Effects in {some}{count(len(result.units), result.noun)}"
+
+
 def padded(*values: Any) -> tuple[float, float]:
     """A range that holds these effects and no effect."""
     every = np.concatenate([[0], *map(np.ravel, values)])
@@ -67,8 +72,7 @@ def trial_effects(
             x=[early.shown(one.effect) for one in threshold.crossings if across[0] < one.effect < across[1]]
         ),
     }
-    some = f"the {len(places):,} most precise of " * (len(places) < len(result.units))
-    heading = f"Effects in {some}{count(len(result.units), result.noun)}"
+    heading = _heading(result, len(places))
     ranges = {"across": early.shown(np.array(across)).tolist(), "up": late.shown(np.array(up)).tolist()}
     description = f"{heading}: {late.label} against {early.label}. {threshold}{told}"
     axes = {"early": EffectAxis.of(early, ranges["across"]), "late": EffectAxis.of(late, ranges["up"])}
@@ -124,8 +128,7 @@ def forest_plots(result: AcrossTrials, most: int = 40) -> Drawing:
     places = result.most_precise(check_whole("most", most, 1, MOST_BUBBLES))
     table = result.effects().loc[[result.units[place] for place in places]].sort_values("surrogate_effect")
     columns = {f"{side}_{part}": table[f"{side}_{part}"] for side in ("surrogate", "true") for part in _PARTS}
-    some = f"the {len(table)} most precise of " * (len(table) < len(result.units))
-    heading = f"Effects in {some}{count(len(result.units), result.noun)}"
+    heading = _heading(result, len(table))
     sides = zip(("surrogate", "true"), result.scales, strict=True)
     axes = {side: EffectAxis.of(scale, table[[f"{side}_lower", f"{side}_upper"]].to_numpy()) for side, scale in sides}
     return Drawing(
